@@ -1,0 +1,33 @@
+PYTHON ?= python3
+FILE ?= race4qg_hf/passages/lighthouse.txt
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+export FILE
+
+.PHONY: quiz test test-all lint
+
+quiz: .venv/installed
+	@$(BIN)/race4qg quiz -- "$$FILE"
+
+test: lint
+	$(BIN)/pytest
+
+test-all: test
+	$(BIN)/pytest -m slow
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/installed: setup.cfg constraints.txt
+	@echo "Installing race4qg into .venv; the first time takes a few minutes." >&2
+	@test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@$(INSTALL) torch >&2
+	@$(INSTALL) --editable . >&2
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(INSTALL) --editable ".[dev,meteor]"
+	@touch $@

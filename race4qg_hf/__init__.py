@@ -1,0 +1,25 @@
+"""Exam-style reading questions and checked quizzes from English text."""
+
+from importlib import import_module
+from typing import Any
+
+from race4qg_hf.bundled import checkpoint_path
+from race4qg_hf.errors import UserError
+
+# Imported on first use, so that `import race4qg_hf` does not import torch.
+_LAZY = {
+    "AoGatConfig": "models.configuration_ao_gat",
+    "AoGatForQuestionGeneration": "models.modeling_ao_gat",
+    "AoGatProcessor": "models.processing_ao_gat",
+    "load_race4qg": "data.loading",
+    "make_quiz": "quiz.making",
+}
+
+__all__ = ["UserError", "checkpoint_path"]
+__all__ += _LAZY
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)

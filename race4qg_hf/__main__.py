@@ -1,0 +1,5 @@
+import sys
+
+from race4qg_hf.cli import main
+
+sys.exit(main())

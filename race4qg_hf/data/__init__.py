@@ -1,0 +1,1 @@
+"""RACE, and the data sets derived from it."""
