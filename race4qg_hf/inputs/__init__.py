@@ -1,0 +1,1 @@
+"""Read what users bring: documents, pasted text and rows."""
