@@ -8,7 +8,7 @@ from dataclasses import MISSING, asdict, dataclass, field, fields, is_dataclass
 from difflib import get_close_matches
 from pathlib import Path
 from types import UnionType
-from typing import Any, get_args, get_origin
+from typing import Any, BinaryIO, get_args, get_origin
 
 from race4qg_hf.errors import UserError
 
@@ -16,6 +16,7 @@ FORMAT_VERSION = 1
 ITEM_TYPES = ("mcq", "open", "true_false", "cloze")
 SKILLS = ("detail", "cause", "inference", "vocabulary", "main_idea", "purpose")
 BLANK = "_____"
+MAX_OPTIONS = 26  # one for each letter
 MAX_MEGABYTES = 50
 
 
@@ -78,6 +79,8 @@ class Item:
     def _validate_options(self) -> None:
         if len(self.options) < 2:
             raise UserError('multiple choice needs at least two options; add some, or set "type" to "open"')
+        if len(self.options) > MAX_OPTIONS:
+            raise UserError(f"there are {len(self.options)} options; keep at most {MAX_OPTIONS}")
         seen: dict[str, str] = {}
         for option in self.options:
             if not option.strip():
@@ -148,17 +151,21 @@ class Quiz:
         return cls.from_dict(saved)
 
     @classmethod
+    def read(cls, file: BinaryIO) -> "Quiz":
+        content = file.read(MAX_MEGABYTES * 2**20 + 1)
+        if len(content) > MAX_MEGABYTES * 2**20:
+            raise UserError(f"larger than the limit of {MAX_MEGABYTES} MB; split the quiz")
+        return cls.from_json(content)
+
+    @classmethod
     def load(cls, path: str | Path) -> "Quiz":
-        """Read a quiz that was saved in the `json` format."""
+        """Open a quiz that was saved in the `json` format."""
         with _inside(str(path)):
             try:
                 with Path(path).open("rb") as file:
-                    content = file.read(MAX_MEGABYTES * 2**20 + 1)
+                    return cls.read(file)
             except OSError as error:
                 raise UserError(f"{error.strerror}; give the path of a quiz saved with `--format json`") from None
-            if len(content) > MAX_MEGABYTES * 2**20:
-                raise UserError(f"larger than the limit of {MAX_MEGABYTES} MB; split the quiz")
-            return cls.from_json(content)
 
 
 _KINDS = {str: "text in quotes", int: "a whole number", float: "a number", list: "a [list]", dict: "an {object}"}
