@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 _STOP_WORDS = """
 a an the this that these those some any each every all both either neither no other another such own same
@@ -32,6 +33,7 @@ def is_content(word: str) -> bool:
     return word not in STOP_WORDS and (word.isalnum() or WORD.search(word) is not None)
 
 
+@lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     """Cut the regular inflections off a folded word: enough to match "cities" with "city"."""
     for ending in ("ing", "ied", "ies", "ed", "es", "ly", "s"):
