@@ -21,6 +21,8 @@ LABEL = re.compile(r"[A-Z][\w ]{0,20}:")
 RULE = re.compile(r"[-=_*~#—–─ ]+")
 # No title or sentence ends like this.
 DANGLING = re.compile(r"(?:\b(?:a|an|the|of|and|or|but|my|your|their|our|its|than|Mrs?\.|Ms\.|Dr\.)|\w[-\xad])$")
+# With a capital, these start a sentence; the exceptions may be names.
+SENTENCE_OPENERS = STOP_WORDS - {"i", "don", "haven", "may", "will"}
 WIDEST_WRAP = 200
 # In a proportional font, full lines differ in their number of characters.
 SHORTEST_FULL, LONGEST_FULL = 0.9, 1.3
@@ -39,8 +41,12 @@ class _Break:
         return FINISHED.search(self.before[-9:]) is not None
 
     @property
+    def dangling(self) -> bool:
+        return DANGLING.search(self.before[-9:]) is not None
+
+    @property
     def mid_sentence(self) -> bool:
-        return self.after[0].islower() and not self.finished and not LIST_ITEM.match(self.after)
+        return (self.dangling or (self.after[0].islower() and not self.finished)) and not LIST_ITEM.match(self.after)
 
     def is_full(self, width: float) -> bool:
         with_next_word = len(self.before) + 1 + len(self.after.split(maxsplit=1)[0])
@@ -106,7 +112,7 @@ def _is_wrap(one: _Break, width: float, first: bool, in_list: bool) -> bool:
     if LIST_ITEM.match(after):
         # A dash or a number may fall at the start of a line by chance.
         return full and not (one.finished or in_list) and (after[0] == "-" or after[0].isalnum())
-    if DANGLING.search(before[-9:]) or (before.endswith(",") and not _is_title_case(before)):
+    if one.dangling or (before.endswith(",") and not _is_title_case(before)):
         return True
     if after[0].islower():
         if before.endswith((".", ":", ";")):
@@ -114,7 +120,7 @@ def _is_wrap(one: _Break, width: float, first: bool, in_list: bool) -> bool:
         return full or " " in before or " " in after
     if one.finished:
         return full and (in_list or not one.indented)
-    starts_afresh = LABEL.match(after) or after.split(maxsplit=1)[0].lower() in STOP_WORDS - {"i"}
+    starts_afresh = LABEL.match(after) or after.split(maxsplit=1)[0].lower() in SENTENCE_OPENERS
     if first and _is_title_case(before) and (starts_afresh or not full):
         return False
     if width:
