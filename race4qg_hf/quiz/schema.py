@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import MISSING, asdict, dataclass, field, fields, is_dataclass
 from difflib import get_close_matches
+from numbers import Real
 from pathlib import Path
 from types import UnionType
 from typing import Any, BinaryIO, get_args, get_origin
@@ -115,6 +116,8 @@ class Quiz:
 
     def validate(self) -> None:
         """Raise `UserError`, naming the first item that is broken and the fix."""
+        if not self.passage.strip():
+            raise UserError("the passage is empty; put back the text that the items are about")
         for number, item in enumerate(self.items, 1):
             with _inside(f"item {number}"):
                 item.validate(self.passage)
@@ -176,9 +179,7 @@ def _build(annotation: Any, value: Any, name: str) -> Any:
     if isinstance(annotation, UnionType):
         return None if value is None else _build(get_args(annotation)[0], value, name)
     kind = dict if is_dataclass(annotation) else get_origin(annotation) or annotation
-    if isinstance(value, bool) or not isinstance(value, (int, float) if kind is float else kind):
-        found = _KINDS[type(value)] if type(value) in (list, dict) else _quote(value)
-        raise UserError(f"{name} is {found}; it must be {_KINDS[kind]}")
+    _check_kind(kind, value, name)
     if is_dataclass(annotation):
         return _build_record(annotation, value)
     if kind is dict:
@@ -191,6 +192,12 @@ def _build(annotation: Any, value: Any, name: str) -> Any:
                 entries.append(_build(get_args(annotation)[0], entry, "this"))
         return entries
     return value
+
+
+def _check_kind(kind: Any, value: Any, name: str) -> None:
+    if isinstance(value, bool) or not isinstance(value, Real if kind is float else kind):
+        found = _KINDS[type(value)] if type(value) in (list, dict) else _quote(value)
+        raise UserError(f"{name} is {found}; it must be {_KINDS[kind]}")
 
 
 def _build_record(record: Any, saved: dict[str, Any]) -> Any:

@@ -21,7 +21,7 @@ _FEEDBACK = "general_fb"
 
 
 def render(quiz: Quiz, notes: list[str]) -> bytes:
-    # Canvas takes an identifier that it has seen for the same quiz again, so each quiz needs its own.
+    # Each quiz has its own identifier, so that an importer cannot take it for a new version of another.
     identifier = "quiz_" + hashlib.sha256(repr((quiz.title, quiz.passage, quiz.items)).encode()).hexdigest()[:24]
     # New Quizzes drops text-only items, so the passage goes in each stem, unless it would bury the question.
     description, preface = markup.paragraph(wording.INSTRUCTION), markup.passage(quiz)
@@ -110,14 +110,15 @@ def _fill_item(element: Element, item: Item, preface: str) -> None:
 def _add_marking(element: Element, item: Item, labels: dict[str, str]) -> None:
     marking = add(element, "resprocessing")
     add(marking, "outcomes/decvar", maxvalue="100", minvalue="0", varname="SCORE", vartype="Decimal")
+    if item.type == "open":
+        add(add(marking, "respcondition", **{"continue": "No"}), "conditionvar/other")
     always = add(marking, "respcondition", **{"continue": "Yes"})
     add(always, "conditionvar/other")
     add(always, "displayfeedback", feedbacktype="Response", linkrefid=_FEEDBACK)
+    if item.type == "open":
+        return
     rule = add(marking, "respcondition", **{"continue": "No"})
     condition = add(rule, "conditionvar")
-    if item.type == "open":
-        add(condition, "other")
-        return
     for accepted in [labels[item.answer]] if labels else wording.typed_answers(item):
         add(condition, "varequal", accepted, respident=_RESPONSE)
     add(rule, "setvar", "100", action="Set", varname="SCORE")
