@@ -88,8 +88,13 @@ def test_no_column_is_lost_and_a_sheets_rows_can_be_saved_as_json(read):
     assert read("r.xlsx", as_xlsx(table)) == [expected]
 
 
+def test_stray_spaces_leave_a_cell_but_json_comes_back_as_written(read):
+    assert read("r.csv", "passage,answer\nIt\xa0rained. ,rain\u200b") == [{"passage": "It rained.", "answer": "rain"}]
+    assert read("r.jsonl", '{"passage": " It\xa0rained.", "answer": "rain"}')[0]["passage"] == " It\xa0rained."
+
+
 def test_a_long_passage_fits_a_csv_cell(read):
-    assert len(read("r.csv", f"passage,answer\n{'word ' * 30_000},x")[0]["passage"]) == 150_000
+    assert len(read("r.csv", f"passage,answer\n{'word.' * 30_000},x")[0]["passage"]) == 150_000
 
 
 def test_rows_arrive_with_their_place_before_a_later_fault(tmp_path):
@@ -150,7 +155,7 @@ def test_a_missing_file_and_a_folder_are_named(tmp_path):
             list(read_rows(path, REQUIRED))
 
 
-CELLS = st.text('ab ,;|\t"\n\u2028é€=', min_size=1).map(str.strip).filter(bool)
+CELLS = st.text('ab ,;|\t"\né€=', min_size=1).map(str.strip).filter(bool)
 
 
 @given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=4), st.sampled_from(",;\t|"))

@@ -63,8 +63,21 @@ def clean_passage(text: str) -> str:
     return text
 
 
+def clean_characters(text: str) -> str:
+    """Repair and normalise the characters, leaving the lines as they are."""
+    from ftfy import fix_text
+
+    text = LINE_ENDS.sub("\n", PAGE_BREAK.sub("\n", text)).replace("\u2029", "\n\n")
+    text = fix_text(text, unescape_html=False, uncurl_quotes=False)
+    return ODD_SPACE.sub(" ", INVISIBLE.sub("", text))
+
+
+def has_more_words(text: str, limit: int) -> bool:
+    return len(text.split(maxsplit=limit)) > limit
+
+
 def _check_length(text: str) -> None:
-    if len(text.split(maxsplit=MAX_WORDS)) > MAX_WORDS or len(text) > MAX_CHARACTERS:
+    if has_more_words(text, MAX_WORDS) or len(text) > MAX_CHARACTERS:
         raise UserError(
             f"The text is over the limit of {MAX_WORDS:,} words ({MAX_CHARACTERS:,} characters); "
             "split it, for example into chapters."
@@ -106,11 +119,7 @@ def _dictionary() -> Any:
 
 
 def _clean(text: str) -> str:
-    from ftfy import fix_text
-
-    text = LINE_ENDS.sub("\n", PAGE_BREAK.sub("\n", text)).replace("\u2029", "\n\n")
-    text = fix_text(text, unescape_html=False, uncurl_quotes=False)
-    text = re.sub(r"(?<=\S) {2,}", " ", ODD_SPACE.sub(" ", INVISIBLE.sub("", text)))
+    text = re.sub(r"(?<=\S) {2,}", " ", clean_characters(text))
     if "\n" in text.strip() and all(line.startswith(">") for line in text.split("\n") if line.strip()):
         text = MAIL_QUOTE.sub("", text)
     written = set(re.findall(r"\w+(?:-\w+)?", fold(text))) if re.search(r"[-‐]\s*\n", text) else set()

@@ -57,16 +57,13 @@ def _records(stream: IO[bytes], path: Source, required: Sequence[str]) -> Iterat
     if signature == ZIP_SIGNATURE:
         yield from sheet_records(stream, name, required)
         return
-    try:
-        with open_text(stream, name) as text:
-            first = next((line.lstrip() for line in text if line.strip()), "")
-            text.seek(0)
-            if extension(path) in JSON_EXTENSIONS or first.startswith(("{", "[{")):
-                yield from _json_records(text, name)
-            elif first:
-                yield from csv_records(text, name, required)
-    except UnicodeError as error:
-        raise UserError(f"{name} mixes encodings or is damaged; save it as UTF-8.") from error
+    with open_text(stream, name) as text:
+        first = next((line.lstrip() for line in text if line.strip()), "")
+        text.seek(0)
+        if extension(path) in JSON_EXTENSIONS or first.startswith(("{", "[{")):
+            yield from _json_records(text, name)
+        elif first:
+            yield from csv_records(text, name, required)
 
 
 def _json_records(text: IO[str], name: str) -> Iterator[Record]:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 import tempfile
 import zipfile
@@ -19,6 +20,7 @@ ZIP_SIGNATURE = b"PK\x03\x04"
 # Word and Excel use this container for their old formats, and for any file with a password.
 OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 CHUNK_BYTES = 1 << 20
+CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 
 
 def source_name(path: Source) -> str:
@@ -61,7 +63,8 @@ def peek(stream: IO[bytes], size: int) -> bytes:
     return start
 
 
-def open_text(stream: IO[bytes], name: str) -> IO[str]:
+@contextmanager
+def open_text(stream: IO[bytes], name: str) -> Iterator[IO[str]]:
     """Decode a stream as it is read, with every kind of line end turned into a newline."""
     from ftfy import guess_bytes
 
@@ -70,12 +73,13 @@ def open_text(stream: IO[bytes], name: str) -> IO[str]:
         # Half a character at the cut would make UTF-8 look like another encoding.
         sample = sample[: max(sample.rfind(b" "), 0) // 2 * 2]
     try:
-        text, encoding = guess_bytes(sample)
+        start, encoding = guess_bytes(sample)
+        if len(CONTROL.findall(start, 0, CHUNK_BYTES)) > max(min(len(start), CHUNK_BYTES) / 50, 2):
+            raise UserError(f"{name} is a binary file, or text in an unusual encoding; save text as UTF-8.")
+        with io.TextIOWrapper(stream, "utf-8-sig" if start.startswith("\ufeff") else encoding) as text:
+            yield text
     except UnicodeError as error:
-        raise UserError(f"{name} is damaged or cut short; save it again as UTF-8.") from error
-    if text.count("\0") * 1000 > max(len(text), 1000):
-        raise UserError(f"{name} is a binary file, or text in an unusual encoding; if it is text, save it as UTF-8.")
-    return io.TextIOWrapper(stream, "utf-8-sig" if text.startswith("\ufeff") else encoding)
+        raise UserError(f"{name} is damaged or mixes encodings; save it again as UTF-8.") from error
 
 
 @contextmanager

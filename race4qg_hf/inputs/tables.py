@@ -8,6 +8,7 @@ from itertools import islice, zip_longest
 from typing import IO, Any
 
 from race4qg_hf.errors import UserError
+from race4qg_hf.inputs.passage import clean_characters
 from race4qg_hf.inputs.sources import MAX_BYTES, check_unpacked_size, reading_as
 
 Record = tuple[str, dict[str, Any]]  # where the row stands, in words, and its fields
@@ -126,13 +127,13 @@ def _named(header: Sequence[str], rows: Iterable[tuple[str, Any]], required: Seq
             continue
         record: dict[str, Any] = {}
         for number, (title, cell) in enumerate(zip_longest(header, cells, fillvalue=""), 1):
-            title, blank = title.strip(), not str(cell).strip()
+            title = title.strip()
             if field_key(title) in required:
                 if title in record:
                     raise UserError(f'{place} lies under two columns named "{title}"; rename one.')
-                record[title] = None if blank else cell
+                record[title] = (clean_characters(cell).strip() or None) if isinstance(cell, str) else cell
             elif title and title not in record:
                 record[title] = cell
-            elif not blank:
+            elif str(cell).strip():
                 record[f"{title or 'column'} {number}"] = cell
         yield place, record

@@ -64,7 +64,7 @@ def paragraph_spans(text: str) -> list[tuple[int, int]]:
         spans.append(lines[0].span())
         opening = lines[0]
         for (previous, line), one in zip(pairwise(lines), block, strict=True):
-            if _is_wrap(one, width, first=previous is opening, in_list=LIST_ITEM.match(opening[0]) is not None):
+            if _is_wrap(one, width, first=previous is opening, in_list=bool(LIST_ITEM.match(text, opening.start()))):
                 spans[-1] = (opening.start(), line.end())
             else:
                 spans.append(line.span())
