@@ -10,9 +10,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from race4qg_hf.bundled import HUB_ID
 from race4qg_hf.errors import UserError
 
-HUB_ID = "ehovy/race"
+ON_THE_HUB = "ehovy/race"
 SPLITS = {"train": "train", "dev": "validation", "test": "test"}
 MEMBER = re.compile(r"(?:^|/)(train|dev|test)/(middle|high)/(\d+\.txt)$")
 LETTERS = ("A", "B", "C", "D")
@@ -52,16 +53,16 @@ def read_race(source: str | os.PathLike[str] | None = None) -> Race:
 
     `source` is the archive, its folder or a Hub id. It defaults to the RACE4QG_RACE variable, then to the Hub.
     """
-    source = os.fspath(source or os.environ.get("RACE4QG_RACE") or HUB_ID)
+    source = os.fspath(source or os.environ.get("RACE4QG_RACE") or ON_THE_HUB)
     path = Path(source).expanduser()
     if path.is_dir():
         articles = _from_files(source, _folder_members(path))
     elif path.is_file():
         articles = _from_files(source, _archive_members(path))
-    elif re.fullmatch(r"\w[\w.-]*/[\w.-]+", source) and not source.endswith((".gz", ".tgz", ".tar")):
+    elif HUB_ID.fullmatch(source) and not source.endswith((".gz", ".tgz", ".tar")):
         articles = _from_hub(source)
     else:
-        raise UserError(f"{source} does not exist; give RACE's archive, its folder or a Hub id such as {HUB_ID}.")
+        raise UserError(f"{source} does not exist; give RACE's archive, its folder or a Hub id such as {ON_THE_HUB}.")
     race: Race = {split: [] for split in SPLITS.values()}
     for split, article in articles:
         race[split].append(article)

@@ -128,6 +128,8 @@ class AoGatForQuestionGeneration(PreTrainedModel, GenerationMixin):
         self.output = nn.Linear(config.decoder_size, output_size, bias=False)
         self.output_bias = nn.Parameter(torch.empty(config.decoder_vocab_size))
         self.post_init()
+        never_written = (config.pad_token_id, config.unk_token_id, config.decoder_start_token_id)
+        self.generation_config.suppress_tokens = list(never_written)
 
     def _init_weights(self, module: nn.Module) -> None:
         for parameter in module.parameters(recurse=False):

@@ -53,6 +53,7 @@ class AoGatProcessor(FolderProcessor):
     """
 
     model_input_names = ["input_ids", "attention_mask", "tag_ids", "heads", "copy_ids", "answer_ids", "answer_mask"]
+    options = ("window", "tag_key_sentence", "max_question_length")
 
     def __init__(
         self,
@@ -179,11 +180,10 @@ class AoGatProcessor(FolderProcessor):
         self.vocabulary.save(folder)
         self.tagger.save(folder)
         self.parser.save(folder)
-        options = ("decoder_vocab_size", "window", "tag_key_sentence", "max_question_length")
         return {
             "format_version": FORMAT_VERSION,
             "parser": self.parser.name,
-            "options": {name: getattr(self, name) for name in options},
+            "options": {name: getattr(self, name) for name in ("decoder_vocab_size", *self.options)},
         }
 
     @classmethod

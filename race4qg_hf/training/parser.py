@@ -3,12 +3,15 @@
 import contextlib
 import json
 import shutil
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
 from stanza.models import parser, tagger, tokenizer
 
+from race4qg_hf.errors import UserError
+from race4qg_hf.training.recipes import Recipe
 from race4qg_hf.training.treebank import HEAD, read_treebank, write_characters, write_conllu
 
 SPLITS = ("train", "dev", "test")
@@ -28,7 +31,26 @@ FILES = {
 }
 
 
-def train_parser(treebank: Path, options: dict[str, dict[str, Any]], output_dir: Path) -> dict[str, float]:
+@dataclass(kw_only=True)
+class ParserRecipe(Recipe):
+    """`treebank` is a folder of CoNLL-U files; the other three hold options of the Stanza trainer of that name."""
+
+    treebank: str | None = None
+    tokenizer: dict[str, Any]
+    tagger: dict[str, Any]
+    parser: dict[str, Any]
+
+    def run(self) -> None:
+        output = Path(self.output_dir).resolve()
+        if not self.treebank:
+            raise UserError("Set treebank= to a folder with UD English-EWT's CoNLL-U files.")
+        if (output / "parser.pt").exists() and not self.overwrite:
+            raise UserError(f"{output} holds a finished parser; set output_dir= to another folder, or overwrite=true.")
+        uas = train_parser(Path(self.treebank), {stage: getattr(self, stage) for stage in TRAINERS}, output)
+        print(f"Test UAS on gold tokens: {uas:.2f}")
+
+
+def train_parser(treebank: Path, options: dict[str, dict[str, Any]], output_dir: Path) -> float:
     """Write the three models to `output_dir`; return the test UAS on gold tokens. Finished stages are skipped."""
     work = output_dir / "work"
     work.mkdir(parents=True, exist_ok=True)
@@ -51,7 +73,7 @@ def train_parser(treebank: Path, options: dict[str, dict[str, Any]], output_dir:
         [row[HEAD] for sentence in read_treebank(folder, "test") for row in sentence] for folder in (treebank, work)
     )
     shutil.rmtree(work)
-    return {"test_uas": 100 * sum(a == b for a, b in zip(gold, parsed, strict=True)) / len(gold)}
+    return 100 * sum(a == b for a, b in zip(gold, parsed, strict=True)) / len(gold)
 
 
 def _run(stage: str, options: dict[str, Any]) -> None:

@@ -1,0 +1,161 @@
+"""Recipes for AO-GAT."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import torch
+from safetensors.numpy import load_file, save_file
+from transformers import BatchFeature, GenerationConfig
+
+from race4qg_hf.bundled import model_source, parser_source
+from race4qg_hf.data.questions import BLANK, is_cloze, without_source_phrase
+from race4qg_hf.data.race import read_race
+from race4qg_hf.data.samples import Sample, converted_samples, parse_samples, race_samples
+from race4qg_hf.data.vectors import word_vectors
+from race4qg_hf.data.vocabulary import ranked_words
+from race4qg_hf.errors import UserError
+from race4qg_hf.models.configuration_ao_gat import AoGatConfig
+from race4qg_hf.models.modeling_ao_gat import AoGatForQuestionGeneration
+from race4qg_hf.models.parsing import Parse, Parser
+from race4qg_hf.models.processing_ao_gat import AoGatProcessor, Example
+from race4qg_hf.models.sentence_encoder import MINILM
+from race4qg_hf.models.tagging import AnswerTagger
+from race4qg_hf.models.vocabulary import SPECIAL_TOKENS, Vocabulary
+from race4qg_hf.models.words import fold, is_content
+from race4qg_hf.training.assembly import Job, TrainerRecipe
+from race4qg_hf.training.own_data import own_samples
+from race4qg_hf.training.recipes import refuse_unknown
+
+EMBEDDINGS_FILE = "embeddings.safetensors"
+EMBEDDING_SCALE = 0.4  # the standard deviation of GloVe's values
+PARSE_COLUMNS = ("tokens", "heads", "sentence_starts")
+
+
+@dataclass(kw_only=True)
+class AoGatRecipe(TrainerRecipe):
+    """
+    Args:
+        parser: compact, stanford or a parser's folder.
+        vectors: Where the embeddings and the tagger's vectors come from; see `word_vectors`.
+        tag_words, tag_dimensions, tag_threshold: The tagger's vocabulary, vector width and cosine threshold.
+        cloze_rows: Also train on RACE's cloze stems, as a kind of their own.
+        converted_rows: Also train on the rows that the `extended` data set adds.
+        kind_rate: The share of examples that are told their question's kind; the rest teach asking with none.
+        model, processor, generation: Options of AoGatConfig, AoGatProcessor and GenerationConfig.
+    """
+
+    parser: str = "compact"
+    vectors: str = MINILM
+    tag_words: int = 45000
+    tag_dimensions: int = 300
+    tag_threshold: float = 0.5
+    cloze_rows: bool = False
+    converted_rows: bool = False
+    kind_rate: float | int = 0.0
+    model: dict[str, Any] = field(default_factory=dict)
+    processor: dict[str, Any] = field(default_factory=dict)
+    generation: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        refuse_unknown(self.model, [option.name for option in fields(AoGatConfig)], "model.")
+        refuse_unknown(self.processor, AoGatProcessor.options, "processor.")
+        refuse_unknown(self.generation, vars(GenerationConfig()), "generation.")
+
+    def prepare(self, folder: Path) -> None:
+        known = AoGatProcessor.from_pretrained(model_source(self.start_from)) if self.start_from else None
+        parser = known.parser if known else Parser(parser_source(self.parser))
+        samples = own_samples(self.data) if self.data else self._race_samples(parser)
+        splits = {split: parse_samples(found, parser) for split, found in samples.items()}
+        for split, found in samples.items():
+            for sample, example in zip(found, splits[split], strict=True):
+                example.kind = "cloze" if is_cloze(sample.question) else example.kind
+            _write_examples([example for example in splits[split] if example.passage.tokens], folder / split)
+        (known or self._new_processor(splits["train"], parser, folder)).save_pretrained(folder)
+
+    def _race_samples(self, parser: Parser) -> dict[str, list[Sample]]:
+        race = read_race(self.race)
+        train = race_samples(race["train"])
+        if self.converted_rows:
+            train += converted_samples(race["train"], parser)
+        if self.cloze_rows:
+            train += [
+                replace(s, question=BLANK.sub(" _ ", s.question)) for s in race_samples(race["train"], cloze=True)
+            ]
+        if self.kind_rate:  # a specific question stands without "according to the passage"
+            train = [
+                replace(s, question=without_source_phrase(s.question)) if s.kind == "specific" else s for s in train
+            ]
+        return {"train": train, "validation": race_samples(race["validation"])}
+
+    def _new_processor(self, examples: Sequence[Example], parser: Parser, folder: Path) -> AoGatProcessor:
+        config = AoGatConfig(**self.model)
+        special = len(SPECIAL_TOKENS)
+        passages = {id(example.passage): example.passage for example in examples}.values()
+        questions = ((example.passage, example.question or ()) for example in examples)
+        spellings = ranked_words(passages, questions, config.decoder_vocab_size - special)
+        words = [fold(spelling) for spelling in spellings[: max(config.vocab_size, self.tag_words)]]
+        vectors = word_vectors(self.vectors, words)
+        if vectors.shape[1] < config.embedding_size:
+            raise UserError(f"{self.vectors} is {vectors.shape[1]} wide; set model.embedding_size to that or less.")
+
+        vocabulary = Vocabulary(spellings[: config.vocab_size - special])
+        embeddings = vectors[: len(vocabulary) - special, : config.embedding_size]
+        embeddings = embeddings * EMBEDDING_SCALE / embeddings[embeddings.any(axis=1)].std()
+        save_file({"words": np.ascontiguousarray(embeddings, dtype=np.float16)}, folder / EMBEDDINGS_FILE)
+        rows = [row for row, word in enumerate(words[: self.tag_words]) if is_content(word) and vectors[row].any()]
+        rows = [row for row in rows if words[row].isalpha()]  # numbers are all alike, and match only themselves
+        tagger = AnswerTagger([words[row] for row in rows], vectors[rows, : self.tag_dimensions], self.tag_threshold)
+        return AoGatProcessor(vocabulary, tagger, parser, config.decoder_vocab_size, **self.processor)
+
+    def load(self, folder: Path) -> Job:
+        processor = AoGatProcessor.from_pretrained(folder)
+        train, validation = _read_examples(folder / "train"), _read_examples(folder / "validation")
+        chance = random.Random(0)
+        for example in validation:
+            example.kind = example.kind if self.kind_rate else None
+        for example in train:
+            example.kind = example.kind if example.kind == "cloze" or chance.random() < self.kind_rate else None
+
+        def collate(examples: list[Example]) -> BatchFeature:
+            return processor.pad([processor.encode(example) for example in examples])
+
+        # A step costs about as much per question word as per ten passage words.
+        lengths = [min(len(e.passage.tokens), processor.window) + 10 * len(e.question or ()) for e in train]
+        facts = {"parser": processor.parser.name}
+        return Job(self._model(processor, folder), processor, train, validation, collate, lengths, facts)
+
+    def _model(self, processor: AoGatProcessor, folder: Path) -> AoGatForQuestionGeneration:
+        if self.start_from:
+            return AoGatForQuestionGeneration.from_pretrained(model_source(self.start_from), dtype=torch.float32)
+        model = AoGatForQuestionGeneration(AoGatConfig(**self.model | {"vocab_size": len(processor.vocabulary)}))
+        model.generation_config.update(**self.generation)
+        vectors = torch.from_numpy(load_file(folder / EMBEDDINGS_FILE)["words"]).float()
+        with torch.no_grad():
+            words = model.encoder.words.weight[len(SPECIAL_TOKENS) :]
+            words.copy_(torch.where(vectors.any(dim=1, keepdim=True), vectors, words))
+        return model
+
+
+def _write_examples(examples: Sequence[Example], stem: Path) -> None:
+    passages = {id(example.passage): example.passage for example in examples}
+    numbers = {key: number for number, key in enumerate(passages)}
+    tables = {
+        "passages": [{name: getattr(passage, name) for name in PARSE_COLUMNS} for passage in passages.values()],
+        "questions": [vars(example) | {"passage": numbers[id(example.passage)]} for example in examples],
+    }
+    for name, rows in tables.items():
+        path = f"{stem}-{name}.parquet"
+        pq.write_table(pa.Table.from_pylist(rows), path, compression="zstd", dictionary_pagesize_limit=1 << 24)
+
+
+def _read_examples(stem: Path) -> list[Example]:
+    passages = [Parse(**row) for row in pq.read_table(f"{stem}-passages.parquet").to_pylist()]
+    rows = pq.read_table(f"{stem}-questions.parquet").to_pylist()
+    return [Example(**row | {"passage": passages[row["passage"]]}) for row in rows]
