@@ -132,7 +132,8 @@ def test_a_pdf_loses_its_lines_pages_and_running_heads(read, width, style):
 
 
 def test_a_pdf_joins_split_words_and_reports_a_scanned_page(read, caplog):
-    content = drawn_pdf(["The cap-", "tain is a well-", "known sailor who walks to"], None, ["the quay at dawn."])
+    first = ["Sailors . . . . . . . . . 1", "The cap-", "tain is a well-", "known sailor who walks to"]
+    content = drawn_pdf(first, None, ["the quay at dawn."])
     assert read("story.pdf", content) == "The captain is a well-known sailor who walks to the quay at dawn."
     assert "skipped page 2" in caplog.text
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from race4qg_hf.data.race import read_race
 from race4qg_hf.errors import UserError
 from race4qg_hf.inputs.passage import MAX_WORDS, check_passage, clean_passage
 from race4qg_hf.models.segmentation import paragraph_spans
@@ -135,3 +136,14 @@ def test_fairytales_pass_and_keep_their_sentences_whole(real_data):
     assert sum(paragraph[-1].isalpha() for paragraph in paragraphs) < len(paragraphs) / 100
     for passage in passages:
         check_passage(passage)
+
+
+@pytest.mark.slow
+def test_race_is_refused_only_where_it_has_no_sentence(real_data):
+    race, refused = read_race(real_data / "RACE.tar.gz"), []
+    for article in race["train"] + race["validation"]:
+        try:
+            check_passage(article.passage)
+        except UserError:
+            refused.append(article.passage)
+    assert [len(passage.split()) for passage in sorted(refused)] == [2, 3]

@@ -56,9 +56,9 @@ def find_documents(paths: Iterable[Source]) -> list[str]:
     Other paths, and folders without documents, are passed on for `read_document` to report: one spoils no other.
     """
     found: dict[str, str] = {}
-    for path in map(os.fspath, paths):
+    for path in paths:
         files = list(_folder_documents(Path(path))) if _is_folder(path) else []
-        for file in files or [path]:
+        for file in files or [os.fspath(path)]:
             found.setdefault(os.path.realpath(file), file)
     return list(found.values())
 

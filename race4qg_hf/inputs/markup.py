@@ -48,7 +48,10 @@ def html_text(html: str) -> str:
         if element.tag not in ("html", "body"):
             element.tag = "dropped"
     etree.strip_elements(page, "dropped", with_tail=False)
-    return _text(next(iter(page.xpath("//main | //*[@role='main']")), page))
+    main = page.xpath("//main | //*[@role='main']")
+    root = main[0] if len(main) == 1 else page
+    rough = etree.tostring(root, method="text", encoding=str)
+    return rough if has_more_words(rough, HOPELESS_WORDS) else _text(root)
 
 
 def markdown_text(markdown: str) -> str:

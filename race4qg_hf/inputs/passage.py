@@ -14,6 +14,7 @@ MAX_CHARACTERS = 25 * MAX_WORDS  # for text with hardly any spaces
 
 PAGE_BREAK = re.compile(r"[\r\n]{0,4}\f[\r\n\f]{0,4}")
 LINE_ENDS = re.compile(r"\r{0,2}\n|[\r\v\u2028]")
+BLANK_LINES = re.compile(r"\n\s*\n")
 ODD_SPACE = re.compile(r"[^\S\n\t]")
 # Controls, zero-width characters and direction marks. Joiners stay inside emoji and the scripts that need them.
 INVISIBLE = re.compile(
@@ -64,11 +65,11 @@ def clean_passage(text: str) -> str:
 
 
 def clean_characters(text: str) -> str:
-    """Repair and normalise the characters, leaving the lines as they are."""
+    """Repair and normalise the characters, leaving the lines of text as they are."""
     from ftfy import fix_text
 
     text = LINE_ENDS.sub("\n", PAGE_BREAK.sub("\n", text)).replace("\u2029", "\n\n")
-    text = fix_text(text, unescape_html=False, uncurl_quotes=False)
+    text = fix_text(BLANK_LINES.sub("\n\n", text), unescape_html=False, uncurl_quotes=False)
     return ODD_SPACE.sub(" ", INVISIBLE.sub("", text))
 
 
@@ -97,11 +98,12 @@ def _is_foreign(text: str) -> bool:
     """Let pieces from the start, middle and end vote, so that a quotation or a preface doesn't decide."""
     text = unicodedata.normalize("NFC", OTHER_LETTERS.sub(" ", text))
     size = min(LANGUAGE_SAMPLE, len(text))
+    starts = {0, (len(text) - size) // 2, len(text) - size}
     votes = 0
-    for start in (0, (len(text) - size) // 2, len(text) - size):
+    for start in starts:
         ranking = _language_identifier().rank(text[start : start + size])
         votes += ranking[0][1] > FOREIGN_ODDS * dict(ranking)["en"]
-    return votes >= 2
+    return 2 * votes > len(starts)
 
 
 @cache
@@ -130,7 +132,7 @@ def _clean(text: str) -> str:
 def _unwrap(paragraph: str, written: set[str]) -> str:
     paragraph = "\n".join(line.strip() for line in paragraph.split("\n"))
     paragraph = SPLIT_WORD.sub(
-        lambda match: match[1] if _is_one_word(*match.groups(), written) else match[0], paragraph
+        lambda match: match[1] if _is_one_word(match[1], match[2], written) else match[0], paragraph
     )
     return LEADING_BULLETS.sub("", " ".join(CLOSED_UP.sub("", paragraph).replace("\xad", "").split()))
 

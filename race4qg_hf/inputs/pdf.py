@@ -20,6 +20,7 @@ LINE = re.compile(r"[^\s\ufffe][^\r\n\ufffe]*\ufffe?")
 PAGE_NUMBER = re.compile(
     r"\W*(?:page |p\. ?)?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?\W*|.*(?:page \d+ of| \d+/)\s?\d+"
 )
+CONTENTS_ENTRY = re.compile(r"(?:\. ?){8}\d+$")
 MARGIN = 0.12  # of the page's height
 PARAGRAPH_GAP = 1.2  # times the usual distance between lines
 # PDFium is not thread-safe, and the web page reads uploads on several threads.
@@ -59,7 +60,7 @@ def pdf_text(stream: IO[bytes], name: str) -> str:
     if scanned:
         pages = ", ".join(map(str, scanned))
         logger.warning("%s: skipped page %s (only pictures). If that is scanned text, run OCR on it.", name, pages)
-    return _joined(_without_furniture(lines))
+    return _joined([line for line in _without_furniture(lines) if not CONTENTS_ENTRY.search(line.text)])
 
 
 def _open(stream: IO[bytes], name: str) -> Any:
