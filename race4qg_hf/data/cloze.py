@@ -8,6 +8,7 @@ import re
 
 from race4qg_hf.data.cloze_clause import Cloze
 from race4qg_hf.data.cloze_rules import ask
+from race4qg_hf.data.cloze_words import NEVER_NAMES
 from race4qg_hf.data.questions import BLANK
 from race4qg_hf.models.parsing import Parse
 from race4qg_hf.models.words import PLAIN_CHARACTERS, WORD
@@ -16,6 +17,7 @@ LONGEST_STEM = 40  # words
 # These make sense only beside the other options, or show that the stem is damaged.
 NEEDS_OPTIONS = re.compile(r"\b(?:except|following|not only|true)\b|[/*;:!?\[\]<>=]|--|\ban? ?\(|\(n\)", re.I)
 NAMES_OPTIONS = re.compile(r"\b(?:above|[A-D],? (?:and|or|&) [A-D])\b|^\W*[a-f1-6]\W+[a-f1-6]\b|[_;]")
+DETERMINER = re.compile(r" (an?|the|his|its|their|very)$")
 _SOURCE = r"from (?:the|this) (?:passage|text|article|story|news|report|letter)"
 _KNOW = r"(?:we|you) (?:can |may )?(?:know|learn|infer|conclude|see|find|tell)"
 _KNOWN = r"it (?:can be|is) (?:inferred|learned|learnt|concluded|known|seen)"
@@ -39,11 +41,16 @@ def standard_question(stem: str, answer: str, parse: Parse) -> tuple[str, str] |
     The answer is the given one with a capital, after any words that moved out of the stem ("Because", "To", "In").
     """
     pieces = _pieces(stem, answer)
-    asked = pieces and ask(Cloze(*pieces, parse))
-    if not asked:
+    if not pieces or not (asked := ask(Cloze(*pieces, parse))):
         return None
     question, moved = asked
-    return _capitalized(_tidy(question)) + "?", _capitalized(" ".join([*moved.split(), *answer.split()]))
+    first, *others = answer.split()
+    moved = f"{moved} {pieces[1].removesuffix(_filling(answer))}".strip()
+    if moved and first[1:] == first[1:].lower() and first.lower().partition("'")[0] in NEVER_NAMES:
+        first = first.lower()
+    return _capitalized(_tidy(question)).replace('".', '"') + "?", _capitalized(
+        " ".join([*moved.split(), first, *others])
+    )
 
 
 def _pieces(stem: str, answer: str) -> tuple[str, str, str] | None:
@@ -51,19 +58,26 @@ def _pieces(stem: str, answer: str) -> tuple[str, str, str] | None:
     pieces = BLANK.split(stem)
     if len(pieces) != 2 or len(stem.split()) > LONGEST_STEM:
         return None
-    before, filling, after = _tidy(pieces[0]).lstrip(". "), _tidy(answer).rstrip(". "), _tidy(pieces[1]).rstrip("., ")
+    before, filling, after = _tidy(pieces[0]).lstrip(". "), _filling(answer), _tidy(pieces[1]).rstrip("., ")
     if before.endswith('"') and after.strip(". ") == '"':
         before, after = before[:-1].rstrip(), ""
     if (frame := FRAME.match(before)) and (clause := before[frame.end() :].lstrip(", ")):
         before = clause
+    if not after and (determiner := DETERMINER.search(before)):
+        before, filling = before[: determiner.start()], f"{determiner[1]} {filling}"
     damaged = any(side.count('"') % 2 or side.count("(") != side.count(")") for side in (before, after))
     if damaged or NEEDS_OPTIONS.search(f"{before} {after}") or NAMES_OPTIONS.search(filling):
         return None
-    return (_capitalized(before), filling, after) if WORD.search(filling) and WORD.search(before + after) else None
+    return (_capitalized(before), filling, after) if WORD.search(answer) and WORD.search(before + after) else None
+
+
+def _filling(answer: str) -> str:
+    return _tidy(answer).rstrip(". ")
 
 
 def _tidy(text: str) -> str:
     text = re.sub(r",(?=[A-Za-z])", ", ", text.translate(PLAIN_CHARACTERS))
+    text = re.sub(r"(?<=\w) ?' s\b| 's\b", "'s", text)
     text = re.sub(r'"\s*([^"]*?)\s*"', r' "\1" ', text)
     return re.sub(r" (?=[,.](?: |$))", "", " ".join(text.split()))
 

@@ -10,7 +10,10 @@ from lemminflect import getAllLemmas
 from race4qg_hf.data import cloze_words as lists
 from race4qg_hf.models.parsing import Parse
 
+Asked = tuple[str, str] | None  # the question, and the words that move from the stem to the answer
+
 FINITE = ("VBD", "VBZ", "VBP", "MD")
+SUBJECTS = ("nsubj", "csubj", "expl")
 CONTRACTED = {"'ll": "will", "'re": "are", "'m": "am", "'ve": "have"}
 
 
@@ -74,18 +77,27 @@ class Cloze:
         word = re.split(r"\W", text)[0]
         if first > 0 or not word.istitle() or word == "I":
             return text
-        named = self.parse.pos[0].startswith("NNP") or not getAllLemmas(word.lower())
+        modifies = end > 1 and self.parse.pos[1] in ("NN", "NNS")
+        named = (self.parse.pos[0].startswith("NNP") and not modifies) or not getAllLemmas(word.lower())
+        if (
+            word.lower() not in lists.NEVER_NAMES - {"one", "two", "three", "you", "he"}
+            and end > 1
+            and self.parse.tokens[1].istitle()
+        ):
+            return text
         if word.lower() in lists.NEVER_NAMES or not (named or word in lists.NAMES):
             return text[0].lower() + text[1:]
         return text
 
     @cached_property
     def clause(self) -> Clause | None:
-        """Find the subject and the finite verb before the blank; None unless the tree and the tags agree on them."""
-        pos, root = self.parse.pos, self.parse.heads.index(-1)
-        subjects = self.children(root, "nsubj", "csubj", "expl")
-        if not subjects:
-            return None
+        """The first clause before the blank that only adverbials precede. The parser often misplaces the root."""
+        stem = range(self.blank.start)
+        heads = [self.parse.heads[index] for index in stem if self.parse.relations[index].startswith(SUBJECTS)]
+        return next(filter(None, map(self._clause_of, heads)), None)
+
+    def _clause_of(self, root: int) -> Clause | None:
+        pos, subjects = self.parse.pos, self.children(root, *SUBJECTS)
         first = self.subtree(subjects[0])[0]
         verbs = sorted([root, *self.children(root, "aux", "cop")])
         finite = last = next((index for index in verbs if index > subjects[0]), self.blank.start)
@@ -101,15 +113,28 @@ class Cloze:
         if not (self.is_opening(first) and self.is_subject(subject)):
             return None
         word, rest = CONTRACTED.get(self.words[finite], self.words[finite]), finite + 1
+        if word == "'s" and pos[finite] == "VBZ" and pos[rest] != "VBN":
+            word = "is"
+        if word in ("'d", "had") and self.words[rest] == "better":
+            return Clause(self.text(0, first).rstrip(", "), subject, "should", finite, rest + 1, "")
         opening, adverbs = self.text(0, first).rstrip(", "), self.text(last, finite)
         if self.words[rest] == "n't" or self.text(finite, rest + 1).lower() == "cannot" or word == "cannot":
             rest += word != "cannot"
             negative = self.text(finite, rest).replace("cannot", "can't")
-            return None if adverbs else Clause(opening, subject, negative, finite, rest, "")
+            possessing = word in ("has", "have", "had") and pos[rest][0] not in "VR"
+            return None if adverbs or possessing else Clause(opening, subject, negative, finite, rest, "")
         following = next(index for index in range(rest, len(pos)) if not pos[index].startswith("RB"))
         perfect = word in ("has", "have", "had") and (pos[following] in ("VBN", "VBD") or finite != root)
         if word in lists.BE or word in lists.MODALS or perfect or (word in lists.DO and self.words[rest] == "not"):
             return Clause(opening, subject, word, finite, rest, adverbs)
+        # In "bones found in Cyprus show", the tagger may take the participle for the main verb.
+        later = self.unquoted(range(rest, self.blank.start))
+        if self.words[rest] in lists.PREPOSITIONS and word.endswith(("ed", "nd")):
+            joined = any(self.words[index] in lists.SUBORDINATORS | lists.RELATIVES for index in later[:-1])
+            if (self.words[rest] == "as" and word != "worked") or (
+                not joined and any(pos[index] in FINITE for index in later)
+            ):
+                return None
         if finite != root or not (lemma := verb_lemma(word)) or not (do := self._support(finite, lemma, subjects[0])):
             return None
         return Clause(opening, subject, do, finite, rest, f"{adverbs} {lemma}")
@@ -117,6 +142,8 @@ class Cloze:
     def _support(self, verb: int, lemma: str, subject: int) -> str | None:
         word, pos = self.words[verb], self.parse.pos
         if word != lemma:
+            if word.endswith("s") and self.words[subject] in ("people", "children", "they", "we", "you"):
+                return None
             return None if pos[verb] not in FINITE else "does" if word.endswith("s") else "did"
         plural = pos[subject] in ("NNS", "NNPS") or self.words[subject] in ("i", "you", "we", "they")
         if plural or self.children(subject, "conj"):
@@ -143,9 +170,15 @@ class Cloze:
         relatives = sum(word in lists.RELATIVES for word in words) or "acl:relcl" in self.parse.relations[: tokens.stop]
         return (
             words[0] not in lists.OPENERS
-            and words[0] not in ("only", "no", "not", "few", "but", "and", "so", "which", "who", "why", "how")
+            and words[0] not in ("only", "no", "not", "few", "but", "and", "so", "which", "who", "why", "how", "what")
             and not {",", "."} & set(words[:-1] if words[-1] == "." else words)
             and tags[-1] not in ("TO", "CC", "POS", "PRP$", "MD")
+            and words[-1] != "important"
+            and not (
+                len(words) > 2
+                and words[0] in ("one", "every", "this", "that")
+                and words[1] in lists.TIMES | lists.DURATIONS
+            )
             and sum(tag in FINITE for tag in tags) == relatives
         )
 

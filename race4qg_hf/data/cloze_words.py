@@ -16,17 +16,25 @@ just only once never seldom now generally originally eventually later suddenly e
 HEDGES = _words("mainly mostly probably possibly most just partly largely simply perhaps maybe")
 RELATIVES = _words("who whom whose which that what why where when how")
 SUBORDINATORS = _words("because if when while although though unless until since whether but so where why how as")
+PRONOUNS = _words("i you he she it we they")
 PREPOSITIONS = _words("about of by in from for on with at to as into through after against")
 OPENERS = _words("""
 according based in on at from by with for to after before during when while if as compared through among besides
 unlike without since because although though once judging despite under last nowadays today now
 """)
+TRAILERS = _words("when after before if according in at on during every last now today")
 NEVER_NAMES = _words("""
 the a an this that these those some many most all more every each one two three he she it we you they there his her
 its our your their my people students children parents scientists researchers visitors teenagers kids women men
+something someone everyone everything nobody nothing no former
 """)
 # Names that are also dictionary words, which the tagger takes for common nouns at the start of a sentence.
 NAMES = _words("Bill Bob Mark Jack Mike Frank Sue Rose Lily Nick Grace Miss Sally Harry Jimmy Peter Sandy China Ben")
+FIRST_NAMES = _words("""
+tom jim john mary lucy kate ann anna alice amy betty david eric gina helen jane jenny joe linda lisa nancy paul sam
+sarah susan tim tina tony robert james george henry bill bob mark jack mike frank sue lily nick sally harry jimmy peter
+sandy ben daniel simon millie kitty emma alan andy dick li wang zhang liu
+""")
 TITLES = _words("mr mrs ms miss dr mr. mrs. ms. dr. professor uncle aunt")
 PEOPLE = _words("""
 people person man men woman women boy girl child children kid baby teenager teen adult student pupil teacher parent
@@ -36,6 +44,7 @@ expert worker farmer driver policeman policemen police manager boss customer vis
 owner lady gentleman king queen soldier player artist educator employee employer passenger professor headmaster coach
 those anyone everyone someone himself herself themselves lover fan learner user consumer shopper businessman citizen
 resident volunteer leader reporter singer actor waiter thief guest foreigner youth beginner graduate public american
+guide salesman policewoman officer clerk assistant principal president pilot master servant cook beggar
 """)
 PLACES = _words("""
 home school hospital park library shop store supermarket restaurant hotel office classroom room bedroom kitchen garden
@@ -62,12 +71,17 @@ LABELS = _words("attitude tone title name topic theme headline subject meaning i
 # Verbs whose object can be a whole statement.
 SAYING = _words("""
 say think believe show suggest mean imply indicate learn know infer conclude find tell prove realize discover argue
-claim hope explain state reveal agree warn teach expect predict
+claim hope explain state reveal insist report note guess understand warn teach expect predict
 """)
 # After these, "to" starts what is wanted or tried, and not the reason for it.
 WANTING = _words("""
 want need decide plan try intend hope have like love prefer wish expect agree promise refuse learn aim manage fail
-choose begin start tell ask advise encourage allow require order persuade teach urge force warn remind help suppose
+choose begin start mean
+""")
+# The same, with someone named before the "to".
+URGING = _words("""
+want expect intend tell ask advise encourage allow require order persuade teach urge force warn remind help suppose
+invite enable
 """)
 # After these, "to" gives the purpose.
 PURPOSEFUL = _words("""
@@ -78,6 +92,7 @@ stop return leave travel move raise carry make start open run work climb organiz
 TAKES_INFINITIVE = _words("""
 way chance time ability decision effort attempt plan right opportunity courage enough too it something nothing anything
 able best first mind promise reason how what order permission advice money
+efforts attempts ways plans chances preparations
 """)
 # "What did he do?" is not answered by a state.
 STATES = _words("""
@@ -89,6 +104,7 @@ get sound suffer matter exist doubt agree mind miss forget remember receive find
 NO_PLAIN_OBJECT = _words("""
 be feel become seem look sound get go come live stay remain last arrive happen work take cost spend pay make keep turn
 start begin stop appear grow leave weigh cover let help die travel move run walk wait sleep sit stand have do reach
+tell ask give wash call
 """)
 # After these, "in", "on" or "at" does not say where.
 BOUND_TO_PREPOSITION = _words("""
@@ -101,15 +117,16 @@ PREPOSITIONAL = frozenset(
     f"{word} {preposition}"
     for preposition, words in {
         "about": "be talk worry care complain think learn know write concern us",
-        "as": "regard consider describe know serve use work see treat",
+        "as": "regard consider describe know serve use see treat",
         "at": "aim good look laugh",
         "for": "be intend write design mean use famous know look ask wait stand responsible suitable search call pay",
         "from": "suffer result benefit make learn",
         "in": "interest result lie believe succeed",
-        "of": "make consist afraid proud think fond die full aware dream",
+        "of": "make consist afraid proud think fond die aware dream",
         "on": "depend focus base rely concentrate feed live insist",
-        "to": "refer lead belong relate contribute due compare appeal attention similar listen",
+        "to": "refer lead belong relate contribute compare appeal attention similar listen",
         "with": "deal concern satisfy associate connect do agree",
     }.items()
     for word in words.split()
 )
+VEHICLES = _words("bus car bike bicycle train plane air ship boat taxi subway underground phone email e-mail")
