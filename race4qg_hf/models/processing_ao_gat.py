@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, Self
 
 import numpy as np
@@ -53,6 +54,8 @@ class AoGatProcessor(FolderProcessor):
     """
 
     model_input_names = ["input_ids", "attention_mask", "tag_ids", "heads", "copy_ids", "answer_ids", "answer_mask"]
+    # Trainer aligns a model's special ids with those of its processor's tokenizer.
+    tokenizer = SimpleNamespace(pad_token_id=PAD, bos_token_id=None, eos_token_id=END)
     options = ("window", "tag_key_sentence", "max_question_length")
 
     def __init__(
