@@ -13,7 +13,7 @@ from typing import NoReturn
 
 from race4qg_hf.errors import UserError
 
-COMMANDS = ("export", "dataset", "train", "evaluate")
+COMMANDS = ("generate", "export", "dataset", "train", "evaluate")
 
 
 class OneLineParser(argparse.ArgumentParser):

@@ -16,6 +16,7 @@ from .words import PLAIN_CHARACTERS
 
 STANFORD = "stanford"
 PARSER_FILES = ("tokenizer.pt", "tagger.pt", "parser.pt", "resources.json")
+SPLITTER_FILES = ("tokenizer.pt", "resources.json")  # enough for tokens and sentences
 LONGEST_SENTENCE = 100  # tokens; parsing is quadratic in a sentence's length
 LONGEST_WORD = 30  # characters that the tagger reads of one token
 WHITESPACE = re.compile(r"\s")
@@ -61,18 +62,19 @@ class Parser:
         """What a checkpoint or a cache records of this parser."""
         if self.source == STANFORD:
             return STANFORD
-        digest = hashlib.sha256(b"".join(Path(self.source, name).read_bytes() for name in PARSER_FILES))
+        paths = (Path(self.source, name) for name in PARSER_FILES)
+        digest = hashlib.sha256(b"".join(path.read_bytes() for path in paths if path.exists()))
         return f"compact-{digest.hexdigest()[:12]}"
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
         return type(self), (self.source,)
 
-    def save(self, checkpoint: Path) -> None:
+    def save(self, checkpoint: Path, files: Sequence[str] = PARSER_FILES) -> None:
         """Copy a compact pipeline into a checkpoint's folder."""
         target = checkpoint / "parser"
         if self.source != STANFORD and Path(self.source).resolve() != target.resolve():
             target.mkdir(exist_ok=True)
-            for name in PARSER_FILES:
+            for name in files:
                 shutil.copyfile(Path(self.source, name), target / name)
 
     @classmethod
@@ -179,8 +181,12 @@ def _mended_sentences(document: Any) -> list[list[Span]]:
 def _word_spans(token: Any) -> Iterator[Span]:
     """Place a multiword token's words by their lengths, since Stanza may give them no offsets."""
     words = [word.text for word in token.words]
-    if len(words) < 2 or "".join(words) != token.text:
+    if token.end_char - token.start_char != len(token.text):  # Stanza has put a stand-in for an overlong token
         yield token.start_char, token.end_char
+        return
+    if len(words) < 2 or "".join(words) != token.text:
+        for piece in re.finditer(r"\S+", token.text):  # the tokenizer can miss a space
+            yield token.start_char + piece.start(), token.start_char + piece.end()
         return
     start = token.start_char
     for word in words:

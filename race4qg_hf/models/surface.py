@@ -65,9 +65,10 @@ def _opens_sentence(source: Parse, position: int) -> bool:
 
 def _spell(word: str, position: int | None, in_phrase: bool, source: Parse, vocabulary: Vocabulary) -> str:
     usual = vocabulary.usual_spelling(word)
-    if position is None or not (is_content(word) or (in_phrase and word.isalpha())):
+    if position is None or not (is_content(word) or in_phrase):
         return usual or word
     token = source.tokens[position]
-    if token.istitle() and _opens_sentence(source, position) and not source.pos[position].startswith("NNP"):
-        return usual or (token.lower() if source.pos[position] != "NN" else token)
+    opens_name = "".join(source.tokens[position + 1 : position + 2]).istitle() and source.pos[position] == "NNP"
+    if token.istitle() and _opens_sentence(source, position) and not opens_name:
+        return usual or (token if source.pos[position] in ("NN", "NNP", "NNPS") else token.lower())
     return token

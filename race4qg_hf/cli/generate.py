@@ -1,0 +1,46 @@
+"""Write questions for one answer, or for each row of a file."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+
+from race4qg_hf.cli.options import add_model_argument, positive
+from race4qg_hf.errors import UserError
+from race4qg_hf.files import check_output, write_whole
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a document, or rows with passage and answer; - is standard input")
+    parser.add_argument("--answer", metavar="TEXT", help="the answer to ask for in a document")
+    parser.add_argument("-n", type=positive(50), help="questions for each answer (default: 1, or 5 with no answer)")
+    parser.add_argument("--kind", choices=("specific", "general"), help="ask about the content, or in a stock frame")
+    add_model_argument(parser)
+    parser.add_argument("-o", "--output", metavar="OUT", help="the file to write (default: standard output)")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    output = None if arguments.output == "-" else arguments.output
+    if output:
+        check_output(output, [arguments.file])
+    with write_whole(output, [arguments.file]) if output else nullcontext(sys.stdout.buffer) as file:
+        for line in _lines(arguments):
+            file.write(f"{line}\n".encode())
+
+
+def _lines(arguments: argparse.Namespace) -> Iterator[str]:
+    from race4qg_hf.inputs.documents import read_document
+    from race4qg_hf.inputs.rows import is_rows_file
+    from race4qg_hf.quiz.asking import ask_about, ask_for_answer, ask_for_rows
+
+    if is_rows_file(arguments.file) and arguments.answer is not None:
+        raise UserError(f"{arguments.file} holds rows, which bring their own answers; leave out --answer.")
+    if arguments.answer is not None:
+        passage = read_document(arguments.file)
+        yield from ask_for_answer(passage, arguments.answer, arguments.model, arguments.kind, arguments.n or 1)
+    elif is_rows_file(arguments.file) or arguments.file == "-":
+        rows = ask_for_rows(arguments.file, arguments.model, arguments.kind, arguments.n or 1)
+        yield from (json.dumps(row, ensure_ascii=False) for row in rows)
+    else:
+        yield from ask_about(read_document(arguments.file), arguments.model, arguments.n or 5)

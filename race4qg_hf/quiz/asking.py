@@ -1,0 +1,62 @@
+"""Bare questions, unchecked: what `race4qg generate` prints."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from race4qg_hf.bundled import model_source
+from race4qg_hf.errors import UserError
+from race4qg_hf.inputs.passage import check_passage, clean_passage
+from race4qg_hf.inputs.rows import read_placed_rows
+from race4qg_hf.quiz.writers import load_asker, model_family
+
+ROWS_AT_ONCE = 64
+
+
+def ask_for_answer(passage: str, answer: str, model: str, kind: str | None, count: int) -> list[str]:
+    check_passage(passage)
+    if not answer.strip():
+        raise UserError("The answer is empty; give the words that the question should ask for.")
+    return [written.text for written in load_asker(model).ask([(passage, answer)], kind, count)[0]]
+
+
+def ask_for_rows(path: str, model: str, kind: str | None, count: int) -> Iterator[dict[str, Any]]:
+    """Yield each row of a file with its `prediction`, and with `predictions` if more than one is asked for."""
+    from tqdm.auto import tqdm
+
+    model_family(model)
+    if path != "-":  # a fault in the last row should not wait for the model to reach it
+        total = sum(1 for _ in _pairs(path))
+    rows = _pairs(path)
+    with tqdm(total=None if path == "-" else total, unit="row", delay=2, disable=None) as progress:
+        while batch := list(islice(rows, ROWS_AT_ONCE)):
+            for (row, _), found in zip(
+                batch, load_asker(model).ask([pair for _, pair in batch], kind, count), strict=True
+            ):
+                row.pop("predictions", None)
+                questions = [written.text for written in found]
+                yield row | {"prediction": questions[0]} | ({"predictions": questions} if count > 1 else {})
+            progress.update(len(batch))
+
+
+def ask_about(passage: str, model: str, count: int) -> list[str]:
+    """With no answer given, write questions on different parts of a passage."""
+    check_passage(passage)
+    if model_family(model) in ("writer", "ao-gat"):
+        from race4qg_hf.quiz.making import make_quiz
+
+        return [item.question for item in make_quiz(passage, count, types="open", model=model).items]
+    from race4qg_hf.quiz.sq_generator import SqGenerator
+
+    return [found["question"] for found in SqGenerator(model_source(model)).ask_about(passage, count)]
+
+
+def _pairs(path: str) -> Iterator[tuple[dict[str, Any], tuple[str, str]]]:
+    for place, row in read_placed_rows(path, ("passage", "answer")):
+        try:
+            passage = clean_passage(row["passage"])
+        except UserError as error:
+            raise UserError(f"{place}: {error}") from error
+        if not passage:
+            raise UserError(f"{place} has an empty passage; fill it in or remove the row.")
+        yield row, (passage, row["answer"])

@@ -1,0 +1,63 @@
+"""The fine-tuned T5 behind the quiz's `Writer` interface."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from race4qg_hf.models import writer_prompts as prompts
+from race4qg_hf.models.writer_prompts import CLASSROOM, COMPLETION, NARROW
+from race4qg_hf.quiz.spelling import Spelling
+from race4qg_hf.quiz.t5_engine import T5Engine
+from race4qg_hf.quiz.text import split_texts
+from race4qg_hf.quiz.writers import Brief, Draft, Problem, Written
+
+BAR = prompts.SEPARATOR.strip()
+LONGEST_ANSWER = 100  # words
+
+
+class T5Writer:
+    def __init__(self, adapter: str) -> None:
+        self.engine = T5Engine(adapter)
+        self._knows = cache(self.engine.knows)
+
+    def ask(self, pairs: Sequence[tuple[str, str]], kind: str | None, count: int) -> list[list[Written]]:
+        passages = list(dict.fromkeys(passage for passage, _ in pairs))
+        texts = dict(zip(passages, split_texts(passages), strict=True))
+        tasks = [
+            prompts.ask(texts[passage].about(answer, prompts.WIDE), " ".join(answer.split()[:LONGEST_ANSWER]), kind)
+            for passage, answer in pairs
+        ]
+        return self._generate(tasks, beam_size=max(4, count), num_hypotheses=count, max_decoding_length=48)
+
+    def draft(self, briefs: Sequence[Brief]) -> list[list[Draft]]:
+        tasks = [
+            prompts.write(b.context, b.sentence, b.skill, COMPLETION if b.completion else CLASSROOM) for b in briefs
+        ]
+        drafts = []
+        for found in self._generate(tasks, beam_size=2, num_hypotheses=2, max_decoding_length=56):
+            parts = [(written.text.split(BAR), written.score) for written in found]
+            drafts.append([Draft(part[0].strip(), part[1].strip(), score) for part, score in parts if len(part) == 2])
+        return drafts
+
+    def answer(self, problems: Sequence[Problem]) -> list[Written]:
+        tasks = [prompts.answer(problem.context or "", problem.stem) for problem in problems]
+        return [found[0] for found in self._generate(tasks, beam_size=1, max_decoding_length=32)]
+
+    def distract(self, problems: Sequence[Problem]) -> list[list[str]]:
+        tasks = [prompts.distract(p.context or "", p.stem, p.options[0], CLASSROOM) for p in problems]
+        results = self._generate(tasks, beam_size=1, max_decoding_length=64)
+        return [[option.strip() for written in found for option in written.text.split(BAR)] for found in results]
+
+    def choose(self, problems: Sequence[Problem]) -> list[list[float]]:
+        tasks = [Spelling(prompts.choose(p.context, p.stem, p.options), self._knows).plain for p in problems]
+        words = [[*prompts.LETTERS[: len(p.options)], *([prompts.NONE] if p.context else [])] for p in problems]
+        shares = self.engine.first_word_probabilities(tasks, words)
+        return [share[: len(problem.options)] for share, problem in zip(shares, problems, strict=True)]
+
+    def _generate(self, tasks: Sequence[str], **options: Any) -> list[list[Written]]:
+        spellings = [Spelling(task, self._knows) for task in tasks]
+        results = self.engine.generate([spelling.plain for spelling in spellings], **options)
+        return [
+            [Written(spelling.restore(written.text), written.score) for written in found]
+            for spelling, found in zip(spellings, results, strict=True)
+        ]
