@@ -11,6 +11,11 @@ _LAZY = {
     "AoGatConfig": "models.configuration_ao_gat",
     "AoGatForQuestionGeneration": "models.modeling_ao_gat",
     "AoGatProcessor": "models.processing_ao_gat",
+    "ExtractorConfig": "models.configuration_extractor",
+    "ExtractorForEvidence": "models.modeling_extractor",
+    "ExtractorProcessor": "models.processing_extractor",
+    "find_evidence": "quiz.evidence",
+    "find_evidence_for_rows": "quiz.evidence",
     "load_race4qg": "data.loading",
     "make_quiz": "quiz.making",
 }

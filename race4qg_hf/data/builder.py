@@ -13,6 +13,7 @@ from race4qg_hf.bundled import PACKAGE, checkpoint_path
 from race4qg_hf.data.leakage import seen_in_train
 from race4qg_hf.data.race import Race, race_fingerprint
 from race4qg_hf.data.samples import Sample, converted_samples, parse_samples, race_samples
+from race4qg_hf.data.sq_pairs import all_samples, sq_pairs
 from race4qg_hf.models.parsing import Parser
 from race4qg_hf.models.tagging import TAGGER_FILE, AnswerTagger
 from race4qg_hf.models.words import fold
@@ -38,6 +39,14 @@ PARSED_FEATURES = {
     "answer_tags": List(Value("int8")),
     "answer_tokens": List(TEXT),
     "question_tokens": List(TEXT),
+}
+SQ_FEATURES = {
+    "final_answer": TEXT,
+    "sentences": List(TEXT),
+    "sentence_offsets": List(NUMBER),
+    "sentence_scores": List(Value("float32")),
+    "extractor": TEXT,
+    "in_paper_limits": Value("bool"),
 }
 
 Rows = Iterator[tuple[Sample, dict[str, Any]]]  # each sample with its configuration's own columns
@@ -74,6 +83,11 @@ def _extended_rows(race: Race, split: str, parser: Parser) -> Rows:
         yield from ((sample, columns | {"converted": flag}) for sample, columns in _parsed_rows(samples, parser))
 
 
+def _sq_rows(race: Race, split: str, parser: Parser) -> Rows:
+    samples = all_samples(race[split])
+    return zip(samples, sq_pairs(samples, parser), strict=True)
+
+
 VARIANTS = {
     "default": Variant("RACE's standard questions", PARSED_FEATURES, _default_rows, (f"ao-gat/{TAGGER_FILE}",)),
     "extended": Variant(
@@ -81,6 +95,12 @@ VARIANTS = {
         PARSED_FEATURES | {"converted": Value("bool")},
         _extended_rows,
         (f"ao-gat/{TAGGER_FILE}",),
+    ),
+    "sq_pairs": Variant(
+        "Each of RACE's questions with the five sentences that the bundled extractor finds for it",
+        SQ_FEATURES,
+        _sq_rows,
+        ("extractor/model.safetensors", "extractor/config.json"),
     ),
 }
 

@@ -18,6 +18,8 @@ FAMILIES = {
     "parser": "parser.ParserRecipe",
     "ao-gat": "ao_gat.AoGatRecipe",
     "writer": "writer.WriterRecipe",
+    "extractor": "extractor.ExtractorRecipe",
+    "generator": "generator.GeneratorRecipe",
 }
 
 
