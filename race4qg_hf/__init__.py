@@ -5,6 +5,7 @@ from typing import Any
 
 from race4qg_hf.bundled import checkpoint_path
 from race4qg_hf.errors import UserError
+from race4qg_hf.registration import register_when_imported
 
 # Imported on first use, so that `import race4qg_hf` does not import torch.
 _LAZY = {
@@ -22,6 +23,8 @@ _LAZY = {
 
 __all__ = ["UserError", "checkpoint_path"]
 __all__ += _LAZY
+
+register_when_imported()
 
 
 def __getattr__(name: str) -> Any:

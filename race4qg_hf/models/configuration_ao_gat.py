@@ -1,11 +1,12 @@
 """AO-GAT's configuration. The defaults are the paper's sizes."""
 
 from huggingface_hub.dataclasses import strict
-from transformers import PreTrainedConfig
+
+from .remote_code import RemoteCodeConfig
 
 
 @strict
-class AoGatConfig(PreTrainedConfig):
+class AoGatConfig(RemoteCodeConfig):
     """
     Args:
         vocab_size: Words with an embedding.
@@ -24,6 +25,13 @@ class AoGatConfig(PreTrainedConfig):
 
     model_type = "ao-gat"
     keys_to_ignore_at_inference = ["cache", "cross_attentions"]
+    code_by_auto_class = {
+        "AutoConfig": "configuration_ao_gat.AoGatConfig",
+        "AutoModel": "modeling_ao_gat.AoGatForQuestionGeneration",
+        "AutoModelForSeq2SeqLM": "modeling_ao_gat.AoGatForQuestionGeneration",
+        "AutoProcessor": "processing_ao_gat.AoGatProcessor",
+    }
+    code_by_task = {"question-generation": "pipeline_ao_gat.QuestionGenerationPipeline"}
 
     vocab_size: int = 45000
     decoder_vocab_size: int = 45000

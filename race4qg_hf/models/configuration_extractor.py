@@ -3,13 +3,13 @@
 from dataclasses import field
 
 from huggingface_hub.dataclasses import strict
-from transformers import PreTrainedConfig
 
 from .evidence_priors import PRIORS
+from .remote_code import RemoteCodeConfig
 
 
 @strict
-class ExtractorConfig(PreTrainedConfig):
+class ExtractorConfig(RemoteCodeConfig):
     """
     Args:
         sentence_encoder: The frozen BERT-family model that gives each sentence its vector.
@@ -23,6 +23,12 @@ class ExtractorConfig(PreTrainedConfig):
 
     model_type = "evidence-extractor"
     keys_to_ignore_at_inference = ["sentence_scores", "cross_attentions"]
+    code_by_auto_class = {
+        "AutoConfig": "configuration_extractor.ExtractorConfig",
+        "AutoModel": "modeling_extractor.ExtractorForEvidence",
+        "AutoProcessor": "processing_extractor.ExtractorProcessor",
+    }
+    code_by_task = {"evidence-extraction": "pipeline_extractor.EvidenceExtractionPipeline"}
 
     sentence_encoder: str = "google-bert/bert-base-uncased"
     sentence_size: int = 768

@@ -1,7 +1,7 @@
 """AO-GAT: question generation with an answer-oriented graph attention network. Equation numbers are the paper's."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor, nn
@@ -12,6 +12,10 @@ from transformers.utils import ModelOutput
 from .configuration_ao_gat import AoGatConfig
 from .graph import GraphAttention
 from .layers import BidirectionalGru, GatedSelfAttention, PassageAnswerUnion, attend, maxout_pointer
+from .remote_code import RemoteCodeModel
+
+if TYPE_CHECKING:  # `save_pretrained` copies the files that this one names
+    from .pipeline_ao_gat import QuestionGenerationPipeline  # noqa: F401
 
 IGNORED = -100
 TAG_COUNT = 4  # answer word or not, in the key sentence or not
@@ -109,7 +113,7 @@ class AoGatDecoder(nn.Module):
         return attentional, contexts, scores, state
 
 
-class AoGatForQuestionGeneration(PreTrainedModel, GenerationMixin):
+class AoGatForQuestionGeneration(RemoteCodeModel, PreTrainedModel, GenerationMixin):
     """Writes a question for a passage and an answer. `AoGatProcessor` makes its inputs and reads its outputs.
 
     Output ids from `decoder_vocab_size` up are copy slots: they name words of that row's own passage.

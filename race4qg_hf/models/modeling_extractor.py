@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor, nn
@@ -12,7 +12,11 @@ from transformers.utils import ModelOutput
 
 from .configuration_extractor import ExtractorConfig
 from .evidence_priors import PRIORS
+from .remote_code import RemoteCodeModel
 from .vocabulary import END, START
+
+if TYPE_CHECKING:  # `save_pretrained` copies the files that this one names
+    from .pipeline_extractor import EvidenceExtractionPipeline  # noqa: F401
 
 IGNORED = -100
 
@@ -102,7 +106,7 @@ class ExtractorDecoder(nn.Module):
         return self.feed_forward(states), weights
 
 
-class ExtractorForEvidence(PreTrainedModel):
+class ExtractorForEvidence(RemoteCodeModel, PreTrainedModel):
     """Scores each sentence of a passage as evidence. `ExtractorProcessor` makes its inputs."""
 
     config: ExtractorConfig

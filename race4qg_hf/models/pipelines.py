@@ -7,10 +7,12 @@ from typing import Any
 import torch
 from transformers import Pipeline
 
+from .remote_code import PrivateByDefault
+
 Row = Mapping[str, Any]
 
 
-class RowPipeline(Pipeline):
+class RowPipeline(PrivateByDefault, Pipeline):
     """Takes one row, or a list, data set or iterator of rows, and gives a list of results for each.
 
     `preprocess`, `_forward` and `postprocess` each handle a whole batch: parsing gains as much from batching as the

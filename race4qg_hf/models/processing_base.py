@@ -10,10 +10,12 @@ from transformers import ProcessorMixin
 from transformers.dynamic_module_utils import custom_object_save
 from transformers.utils import PROCESSOR_NAME
 
+from .remote_code import PrivateByDefault
+
 HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revision", "token")
 
 
-class FolderProcessor(ProcessorMixin):
+class FolderProcessor(PrivateByDefault, ProcessorMixin):
     """A processor whose folder holds its settings, its files and its code, so that it loads without the package."""
 
     _auto_class = "AutoProcessor"

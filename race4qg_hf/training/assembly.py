@@ -1,28 +1,39 @@
-"""The one Trainer assembly: prepare the data, train or resume, and save."""
+"""The one Trainer assembly: prepare the data, train or resume, save, score and write the card."""
 
-import json
-import shutil
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, fields
+from fnmatch import fnmatch
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
+from accelerate.utils import broadcast_object_list
 from transformers import Seq2SeqTrainingArguments, set_seed
-from transformers.trainer_utils import get_last_checkpoint
 
 from race4qg_hf.errors import UserError
+from race4qg_hf.hub.cards import write_card
+from race4qg_hf.hub.publishing import check_destination, push_folder
 from race4qg_hf.models.hardware import best_device, fastest_dtype
+from race4qg_hf.training.own_data import fitted_arguments
 from race4qg_hf.training.recipes import Recipe, refuse_unknown
-from race4qg_hf.training.trainer import RecipeTrainer, StopOnNan
+from race4qg_hf.training.run_folder import RunFolder
+from race4qg_hf.training.scoring import SCORED_FAMILIES, score_run
+from race4qg_hf.training.settings import command_settings, flatten, identify, portable, portable_command
+from race4qg_hf.training.trainer import RecipeTrainer, refuse_nan
 
-RECORD_FILE = "training.json"  # written last, so it marks a finished run
 DEFAULT_ARGUMENTS = {
     "remove_unused_columns": False,
     "prediction_loss_only": True,
     "logging_nan_inf_filter": False,
     "save_total_limit": 2,
+    "ddp_timeout": 12 * 3600,  # the other processes wait while the first one parses RACE
 }
+# These change neither the data nor the weights, so a stopped run resumes under other values.
+INCIDENTAL = (
+    *("command", "output_dir", "overwrite", "prepare_only", "half_precision", "score"),
+    *("training.log*", "training.save_*", "training.report_to", "training.run_name", "training.disable_tqdm"),
+    *("training.dataloader_num_workers", "training.per_device_eval_batch_size", "training.*hub*"),
+)
 
 
 @dataclass
@@ -45,8 +56,10 @@ class TrainerRecipe(Recipe):
         race: RACE's archive, its folder or a Hub id.
         data: The user's own rows, to train on instead of RACE.
         start_from: A checkpoint to fine-tune: a bundled name, a folder or a Hub id.
+        fit_to_data: With few rows in `data`, shrink the batch, the learning rate and the warm-up to suit them.
         prepare_only: Stop once `output_dir/prepared` is written. Training needs only that folder, so it can move to
             a machine without the data or the parser.
+        score: Score the saved model on the validation rows, if it asks questions for answers.
         half_precision: Store the final weights as float16. They still load as float32.
         halve_from_epoch: The AO-GAT paper's schedule: halve the rate at this epoch and every second one after it,
             down to a tenth.
@@ -56,10 +69,19 @@ class TrainerRecipe(Recipe):
     race: str | None = None
     data: str | None = None
     start_from: str | None = None
+    fit_to_data: bool = True
     prepare_only: bool = False
+    score: bool = True
     half_precision: bool = False
     halve_from_epoch: int | None = None
     training: dict[str, Any] = field(default_factory=dict)
+
+    # One `prepared` folder serves any values of the settings that `prepare` does not read: the first, less the second.
+    read_after_preparing: ClassVar[tuple[str, ...]] = (
+        *("training.*", "fit_to_data", "halve_from_epoch"),
+        *("model.*", "generation.*", "lora.*", "backbone"),
+    )
+    read_in_preparing: ClassVar[tuple[str, ...]] = ("model.*vocab_size", "model.embedding_size", "model.*_encoder")
 
     def prepare(self, folder: Path) -> None:
         """Write everything that `load` needs. Only one process does this."""
@@ -71,52 +93,101 @@ class TrainerRecipe(Recipe):
     def __post_init__(self) -> None:
         known = {argument.name for argument in fields(Seq2SeqTrainingArguments)} - {"output_dir"}
         refuse_unknown(self.training, known, "training.")
+        if "hub_token" in self.training:
+            raise UserError("training.hub_token would be written into the run's record; set HF_TOKEN instead.")
 
     def run(self) -> None:
-        output = Path(self.output_dir)
-        arguments = self._arguments()
-        with arguments.main_process_first(desc="preparing the data"):
-            if arguments.should_save:
-                self._prepare_once(output)
+        folder, arguments = RunFolder(self.output_dir), self._arguments()
+        start = _on_first_process(arguments, lambda: self._open(folder, arguments.world_size))
         if self.prepare_only:
             return
         set_seed(arguments.seed)
-        job = self.load(output / "prepared")
-        trainer = RecipeTrainer(job, arguments, self.halve_from_epoch, callbacks=[StopOnNan()])
-        metrics = trainer.train(resume_from_checkpoint=get_last_checkpoint(output)).metrics
-        metrics |= trainer.evaluate()
+        job = self.load(folder.prepared)
+        fitted = self._fit(arguments, len(job.train))
+        trainer = RecipeTrainer(job, arguments, self.halve_from_epoch, start["settings"])
+        metrics = trainer.train_from(start["checkpoint"]) | trainer.evaluate()
+        recipe = portable(asdict(self)) | {"command": portable_command(self.command)}
+        record = {"recipe": recipe, **portable(job.facts), **trainer.describe(), "fitted": fitted, "metrics": metrics}
+        _on_first_process(arguments, lambda: self._finish(job, folder, record))
+        if self.score and self.family in SCORED_FAMILIES:
+            score_run(folder.path, self.race, self.data)
         if arguments.should_save:
-            self._save(job, output)
-            record = {"recipe": asdict(self), **job.facts, **trainer.describe(), "metrics": metrics}
-            (output / RECORD_FILE).write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
-            print(f"The model is in {output}.", file=sys.stderr)
+            write_card(folder.path)
+            print(f"The model is in {folder.path}.", file=sys.stderr)
+            if self.training.get("push_to_hub"):
+                public = self.training.get("hub_private_repo") is False
+                print(push_folder(folder.path, self.training["hub_model_id"], public))
 
     def _arguments(self) -> Seq2SeqTrainingArguments:
         device = best_device()
-        options = DEFAULT_ARGUMENTS | {"use_cpu": device.type == "cpu"} | self.training
+        # Trainer's own push would upload the prepared data and a pickle, to a public repository.
+        options = DEFAULT_ARGUMENTS | {"use_cpu": device.type == "cpu"} | self.training | {"push_to_hub": False}
         if options.get("bf16") == "auto":
-            options["bf16"] = fastest_dtype(device).itemsize == 2
+            options["bf16"] = not options.get("fp16") and fastest_dtype(device).itemsize == 2
         try:
             return Seq2SeqTrainingArguments(output_dir=self.output_dir, **options)
         except (TypeError, ValueError) as error:
             raise UserError(f"A training.* setting is wrong: {error}") from error
 
-    def _prepare_once(self, output: Path) -> None:
-        if (output / RECORD_FILE).exists() and not self.overwrite:
-            raise UserError(f"{output} holds a finished run; set output_dir= to another folder, or overwrite=true.")
-        if not (output / "prepared").is_dir():
-            partial = output / "preparing"
-            shutil.rmtree(partial, ignore_errors=True)
-            partial.mkdir(parents=True)
-            self.prepare(partial)
-            partial.rename(output / "prepared")
+    def _open(self, folder: RunFolder, processes: int) -> dict[str, Any]:
+        """Prepare the data, and return the run's settings with the checkpoint that it resumes from."""
+        folder.claim(self.overwrite, self.start_from)
+        if self.training.get("push_to_hub"):
+            if not self.training.get("hub_model_id"):
+                raise UserError("training.push_to_hub needs training.hub_model_id=USER/NAME.")
+            check_destination(self.training["hub_model_id"])
+        settings = identify({name: value for name, value in flatten(asdict(self)) if not _among(name, INCIDENTAL)})
+        shaping = {
+            name: value
+            for name, value in settings.items()
+            if _among(name, self.read_in_preparing) or not _among(name, self.read_after_preparing)
+        }
+        folder.prepare(self.prepare, shaping, self.overwrite)
+        settings |= identify({"processes": processes})
+        return {"settings": settings, "checkpoint": None if self.prepare_only else folder.last_checkpoint(settings)}
 
-    def _save(self, job: Job, output: Path) -> None:
+    def _fit(self, arguments: Seq2SeqTrainingArguments, examples: int) -> dict[str, Any]:
+        if not (self.data and self.fit_to_data):
+            return {}
+        given = {name.removeprefix("training.") for name in command_settings(self.command)[1]}
+        fitted = fitted_arguments(arguments, examples, given)
+        vars(arguments).update(fitted)
+        if fitted and arguments.should_save:
+            changes = " ".join(f"training.{name}={value}" for name, value in fitted.items())
+            print(f"For {examples:,} examples: {changes} (fit_to_data=false keeps the recipe's).", file=sys.stderr)
+        return fitted
+
+    def _finish(self, job: Job, folder: RunFolder, record: dict[str, Any]) -> None:
         weights = job.model.state_dict()
         if self.half_precision:
-            weights = {
-                name: weight.half() if weight.is_floating_point() else weight for name, weight in weights.items()
-            }
-        job.model.save_pretrained(output, state_dict=weights)
-        if job.processor is not None:
-            job.processor.save_pretrained(output)
+            # One copy for each storage, so that tied weights stay tied and are saved once.
+            halves = {weight.data_ptr(): weight.half() for weight in weights.values() if weight.is_floating_point()}
+            weights = {name: halves.get(weight.data_ptr(), weight) for name, weight in weights.items()}
+        trained = (weights[name] for name, weight in job.model.named_parameters() if weight.requires_grad)
+        refuse_nan(trained, record["steps"])
+
+        def save(target: Path) -> None:
+            job.model.save_pretrained(target, state_dict=weights)
+            if job.processor is not None:
+                job.processor.save_pretrained(target)
+
+        folder.finish(save, record)
+        write_card(folder.path)  # and again with the scores, which take a while
+
+
+def _among(name: str, patterns: Sequence[str]) -> bool:
+    return any(fnmatch(name, pattern) for pattern in patterns)
+
+
+def _on_first_process(arguments: Seq2SeqTrainingArguments, action: Callable[[], Any]) -> Any:
+    """Run `action` once while the other processes wait, and give them all its result or its refusal."""
+    outcome: list[Any] = [None]
+    if arguments.process_index == 0:
+        try:
+            outcome = [action()]
+        except UserError as error:
+            outcome = [error]
+    (result,) = broadcast_object_list(outcome)
+    if isinstance(result, UserError):
+        raise result
+    return result

@@ -1,7 +1,8 @@
 """A user's own (passage, answer, question) rows, from a file or the Hub."""
 
+import math
 import random
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,9 @@ from race4qg_hf.errors import UserError
 
 FIELDS = ("passage", "answer", "question")
 HELD_OUT = 0.05
+ENOUGH_STEPS, SMALLEST_BATCH = 200, 8
+LONGEST_WARM_UP = 0.1  # of the run
+FEWEST_LOGS = 20
 
 
 def own_samples(source: str) -> dict[str, list[Sample]]:
@@ -29,6 +33,28 @@ def own_samples(source: str) -> dict[str, list[Sample]]:
         splits["validation"] = [sample for sample in splits["train"] if sample.passage in held_out]
         splits["train"] = [sample for sample in splits["train"] if sample.passage not in held_out]
     return splits
+
+
+def fitted_arguments(arguments: Any, examples: int, keep: Collection[str]) -> dict[str, Any]:
+    """Return the Trainer arguments, other than those in `keep`, that are too large for so few examples, made smaller.
+
+    The recipes are for RACE: on a few hundred rows they would take two steps an epoch and end during the warm-up.
+    """
+    batch = arguments.per_device_train_batch_size
+    passes = examples * arguments.num_train_epochs / (arguments.gradient_accumulation_steps * arguments.world_size)
+    smaller = min(batch, max(SMALLEST_BATCH, int(passes / ENOUGH_STEPS)))
+    if "per_device_train_batch_size" in keep:
+        smaller = batch
+    steps = arguments.max_steps if arguments.max_steps > 0 else passes / smaller
+    limits = {
+        "per_device_train_batch_size": smaller,
+        "learning_rate": arguments.learning_rate
+        if smaller == batch
+        else float(f"{arguments.learning_rate * math.sqrt(smaller / batch):.2g}"),
+        "warmup_steps": math.ceil(LONGEST_WARM_UP * steps),
+        "logging_steps": math.ceil(steps / FEWEST_LOGS),
+    }
+    return {name: limit for name, limit in limits.items() if limit < getattr(arguments, name) and name not in keep}
 
 
 def _load(source: str) -> dict[str, Any]:

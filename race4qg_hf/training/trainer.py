@@ -1,21 +1,27 @@
-"""The stock Seq2SeqTrainer, with batches that a resumed run repeats and the AO-GAT paper's schedule."""
+"""The stock Seq2SeqTrainer, with whole checkpoints, batches that a resumed run repeats and AO-GAT's schedule."""
 
 import math
 import platform
-from collections.abc import Iterator, Sequence
+import sys
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import torch
 import transformers
 from transformers import Seq2SeqTrainer, TrainerCallback
 from transformers.trainer_pt_utils import get_length_grouped_indices
+from transformers.trainer_utils import rotate_checkpoints
 
 from race4qg_hf.errors import UserError
+from race4qg_hf.training.run_folder import STAMP_FILE, read_stamp, write_json
 
 if TYPE_CHECKING:
     from race4qg_hf.training.assembly import Job
 
 LOWEST_RATE = 0.1  # of the first
+PRECISIONS = {"bf16": "bfloat16", "fp16": "float16"}
 
 
 class LengthSampler(torch.utils.data.Sampler[int]):
@@ -44,18 +50,50 @@ def halving_factor(epoch: int, first: int) -> float:
     return 1.0 if epoch < first else max(0.5 ** (1 + (epoch - first) // 2), LOWEST_RATE)
 
 
+def refuse_nan(values: Iterable[torch.Tensor], step: int) -> None:
+    if not all(value.isfinite().all() for value in values):
+        raise UserError(
+            f"The loss or the weights became NaN by step {step}, and were not saved; "
+            "start anew with a lower training.learning_rate."
+        )
+
+
 class StopOnNan(TrainerCallback):
     def on_log(self, args: Any, state: Any, control: Any, logs: dict[str, Any], **_: Any) -> None:
-        if not math.isfinite(logs.get("loss", 0.0)):
-            raise UserError(f"The loss became NaN by step {state.global_step}; lower training.learning_rate.")
+        refuse_nan([torch.tensor(logs.get(name, 0.0)) for name in ("loss", "eval_loss")], state.global_step)
 
 
 class RecipeTrainer(Seq2SeqTrainer):
-    def __init__(self, job: "Job", arguments: Any, halve_from_epoch: int | None, **options: Any) -> None:
-        self.job, self.halve_from_epoch = job, halve_from_epoch
-        super().__init__(
-            job.model, arguments, job.collate, train_dataset=job.train, eval_dataset=job.validation, **options
-        )
+    """`settings` go into each checkpoint, so that no other run resumes from it."""
+
+    def __init__(self, job: "Job", arguments: Any, halve_from_epoch: int | None, settings: Mapping[str, Any]) -> None:
+        self.job, self.halve_from_epoch, self.settings = job, halve_from_epoch, settings
+        self._started = time.monotonic()
+        super().__init__(job.model, arguments, job.collate, job.train, job.validation, callbacks=[StopOnNan()])
+
+    def train_from(self, checkpoint: Path | None) -> dict[str, float]:
+        if checkpoint:
+            self.accelerator.print(f"Resuming from {checkpoint}.", file=sys.stderr)
+            self._started -= read_stamp(checkpoint)["seconds"]
+        return self.train(resume_from_checkpoint=checkpoint and str(checkpoint)).metrics
+
+    @property
+    def seconds(self) -> float:
+        """The time spent so far, with that before any resumption."""
+        return round(time.monotonic() - self._started, 1)
+
+    def _save_checkpoint(self, model: Any, trial: Any) -> None:
+        """Stamp a checkpoint once every process has written its part, and only then let older ones go."""
+        refuse_nan((weight for weight in model.parameters() if weight.requires_grad), self.state.global_step)
+        limit, self.args.save_total_limit = self.args.save_total_limit, None
+        super()._save_checkpoint(model, trial)
+        self.args.save_total_limit = limit
+        self.accelerator.wait_for_everyone()
+        if self.args.should_save:
+            checkpoint = Path(self.args.output_dir, f"checkpoint-{self.state.global_step}")
+            write_json(checkpoint / STAMP_FILE, {"settings": self.settings, "seconds": self.seconds})
+            rotate_checkpoints(self.args.output_dir, limit, self.state.best_model_checkpoint)
+        self.accelerator.wait_for_everyone()
 
     @property
     def examples_per_step(self) -> int:
@@ -79,11 +117,14 @@ class RecipeTrainer(Seq2SeqTrainer):
             "examples": {"train": len(self.job.train), "validation": len(self.job.validation)},
             "parameters": sum(weight.numel() for weight in self.model.parameters() if weight.requires_grad),
             "steps": self.state.global_step,
+            "epochs": self.state.epoch,
+            "examples_per_step": self.examples_per_step,
+            "seconds": self.seconds,
             "hardware": torch.cuda.get_device_name(device)
             if device.type == "cuda"
             else f"{platform.machine()} {device.type}",
             "processes": self.args.world_size,
-            "precision": "bfloat16" if self.args.bf16 else "float16" if self.args.fp16 else "float32",
+            "precision": PRECISIONS.get(self.accelerator.mixed_precision, "float32"),
             "versions": {"torch": torch.__version__, "transformers": transformers.__version__},
             "history": self.state.log_history,
         }
