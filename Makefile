@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 export FILE
 
-.PHONY: quiz test test-all lint
+.PHONY: quiz test test-all lint checkpoints
 
 quiz: .venv/installed
 	@$(BIN)/race4qg quiz -- "$$FILE"
@@ -20,6 +20,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Copy race4qg_hf/models into the bundled checkpoints, and write their cards and model_cards/.
+checkpoints: .venv/installed
+	$(BIN)/python -m race4qg_hf.hub.bundling
 
 .venv/installed: setup.cfg constraints.txt
 	@echo "Installing race4qg into .venv; the first time takes a few minutes." >&2

@@ -16,6 +16,7 @@ from race4qg_hf.hub.cards import CARD_FILE
 # A run's folder also holds its training data, its predictions and Trainer's pickles, none of which may go out.
 MODEL_FILES = ("*.json", "*.md", "*.model", "*.py", "*.safetensors", "*.txt", "parser/*.pt")
 WORKING_FILES = (".*", "*/.*", "prepared/*", "checkpoint-*/*", "runs/*", "wandb/*")
+BACKBONE_KEYS = {"adapter_config.json": "base_model_name_or_path", "config.json": "sentence_encoder"}
 LOG_IN = "run `hf auth login`, or set HF_TOKEN, with a token that can write"
 REFUSALS = {401: LOG_IN, 403: f"check the name before the slash, and {LOG_IN} there"}
 
@@ -31,7 +32,7 @@ def check_destination(repo_id: str) -> None:
 
 
 def push_folder(folder: str | Path, repo_id: str, public: bool = False) -> str:
-    """Upload a model's or a data set's folder in one commit, and return the repository's address."""
+    """Upload a model's or a data set's folder, and return the repository's address."""
     folder = Path(folder)
     repo_type, names = _contents(folder)
     check_destination(repo_id)
@@ -57,12 +58,9 @@ def push_folder(folder: str | Path, repo_id: str, public: bool = False) -> str:
 
 def _contents(folder: Path) -> tuple[str, list[str]]:
     """Return the kind of repository and the files that belong in it."""
-    adapter = folder / "adapter_config.json"
-    if adapter.is_file():
-        backbone = json.loads(adapter.read_bytes()).get("base_model_name_or_path") or ""
-        if Path(backbone).exists() or ("/" in backbone and not HUB_ID.fullmatch(backbone)):
-            raise UserError(f"{adapter} names a local backbone; set its base_model_name_or_path to a Hub id.")
-    if adapter.is_file() or (folder / "config.json").is_file():
+    if configs := [folder / name for name in BACKBONE_KEYS if (folder / name).is_file()]:
+        for config in configs:
+            _check_backbone(config)
         names = (path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*")) if path.is_file())
         return "model", [name for name in names if _matches(name, MODEL_FILES) and not _matches(name, WORKING_FILES)]
     metadata = metadata_load(folder / CARD_FILE) if (folder / CARD_FILE).is_file() else None
@@ -74,6 +72,17 @@ def _contents(folder: Path) -> tuple[str, list[str]]:
     if missing := [name for name in names if not any(folder.glob(name))]:
         raise UserError(f"{folder / missing[0]} is missing; run `race4qg dataset` again.")
     return "dataset", [CARD_FILE, *names]
+
+
+def _check_backbone(config: Path) -> None:
+    """A model that names a folder on this machine would load nowhere else."""
+    key = BACKBONE_KEYS[config.name]
+    try:
+        backbone = json.loads(config.read_bytes()).get(key)
+    except ValueError as error:
+        raise UserError(f"{config} is damaged; restore it or train the model again.") from error
+    if backbone and (Path(backbone).exists() or ("/" in backbone and not HUB_ID.fullmatch(backbone))):
+        raise UserError(f"{config} names a local backbone; set its {key} to a Hub id.")
 
 
 def _matches(name: str, patterns: tuple[str, ...]) -> bool:

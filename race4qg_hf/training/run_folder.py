@@ -48,17 +48,14 @@ class RunFolder:
             if not overwrite:
                 raise UserError(f"{self.path} holds a finished run; {elsewhere}, or overwrite=true.")
             return
-        started = self.prepared.is_dir() or self._preparing.is_dir()  # TODO stamp
+        started = self._preparing.is_dir() or any(map(_is_whole, (self.prepared, *self._checkpoints())))
         in_the_way = not self._saving.is_dir() and any((path / name).exists() for name in (*MODEL_FILES, RECORD_FILE))
         if path.is_file() or in_the_way or (not started and any(path.glob("*"))):
             raise UserError(f"{self.path} holds files that are not from a run of `race4qg train`; {elsewhere}.")
 
     def prepare(self, write: Callable[[Path], None], settings: Mapping[str, Any], overwrite: bool) -> None:
         """Reuse `prepared` if `settings` made it; otherwise `write` it. The old run goes only once that has worked."""
-        if self.prepared.is_dir() and not overwrite:
-            if not (self.prepared / STAMP_FILE).exists():  # TODO stamp
-                print(f"Reusing {self.prepared}, whose settings are unknown.", file=sys.stderr)
-                return
+        if _is_whole(self.prepared) and not overwrite:
             if change := first_difference(read_stamp(self.prepared)["settings"], settings):
                 raise UserError(
                     f"{self.prepared} was made with {change}; set output_dir= to another folder, or overwrite=true."
@@ -72,12 +69,14 @@ class RunFolder:
         except BaseException:
             _remove(self._preparing)
             raise
-        self._clear()
+        if overwrite:
+            self._clear()
+        _remove(self.prepared)
         self._preparing.rename(self.prepared)
 
     def last_checkpoint(self, settings: Mapping[str, Any]) -> Path | None:
         """Return the newest whole checkpoint, and delete any whose save was cut short."""
-        whole = [folder for folder in self._checkpoints() if (folder / STAMP_FILE).exists()]
+        whole = list(filter(_is_whole, self._checkpoints()))
         if whole and (change := first_difference(read_stamp(whole[-1])["settings"], settings)):
             raise UserError(
                 f"{whole[-1]} was trained with {change}; restore that to resume, or start anew by deleting the "
@@ -99,7 +98,7 @@ class RunFolder:
         self._saving.rmdir()
 
     def _checkpoints(self) -> list[Path]:
-        steps = {path: int(match[1]) for path in self.path.iterdir() if (match := CHECKPOINT.fullmatch(path.name))}
+        steps = {path: int(match[1]) for path in self.path.glob("*") if (match := CHECKPOINT.fullmatch(path.name))}
         return sorted(steps, key=steps.__getitem__)
 
     def _finished_files(self) -> list[str] | None:
@@ -112,8 +111,12 @@ class RunFolder:
     def _clear(self) -> None:
         names = {*(self._finished_files() or ()), CARD_FILE, SCORES_FILE, SAMPLES_FILE, PREDICTIONS_FILE}
         results = [path for path in self.path.iterdir() if path.name in names]
-        for path in (*self._checkpoints(), *results, self.prepared, self.record):
+        for path in (*self._checkpoints(), *results, self.record):
             _remove(path)
+
+
+def _is_whole(folder: Path) -> bool:
+    return (folder / STAMP_FILE).exists()
 
 
 def _renew(folder: Path) -> None:
