@@ -154,7 +154,11 @@ def test_a_recipe_learns_and_its_model_can_be_fine_tuned(name, encoder, tmp_path
 
 @pytest.mark.parametrize(
     ("setting", "message"),
-    [("model.prior_weights.cosin=1", "did you mean model.prior_weights.cosine"), ("model.hidden_size=7", "even")],
+    [
+        ("model.prior_weights.cosin=1", "did you mean model.prior_weights.cosine"),
+        ("model.hidden_size=7", "even"),
+        ("model.sentence_encoder=absent", "no sentence encoder"),
+    ],
 )
 def test_a_wrong_setting_is_named(setting, message):
     with pytest.raises(UserError, match=message):

@@ -102,6 +102,11 @@ def test_another_kind_of_model_is_refused(trained):
         SqGenerator(str(trained.parent / "extractor"))
 
 
+def test_impossible_sizes_are_refused_before_any_work():
+    with pytest.raises(UserError, match="divisible"):
+        load_recipe("generator-4", ["model.d_model=30"])
+
+
 @given(st.integers(1, 200), st.integers(1, 50))
 def test_groups_differ_and_overlap_only_when_they_must(sentences, count):
     groups = sentence_groups(sentences, count)

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from huggingface_hub.errors import StrictDataclassError
 from safetensors.torch import load_file, save_file
 
-from race4qg_hf.bundled import model_source, parser_source
+from race4qg_hf.bundled import HUB_ID, model_source, parser_source
 from race4qg_hf.data.embedding_cache import read_all
 from race4qg_hf.data.race import read_race
 from race4qg_hf.data.sq_pairs import LONGEST_FINAL_ANSWER, all_samples, load_extractor
@@ -39,11 +40,11 @@ class ExtractorRecipe(TrainerRecipe):
         super().__post_init__()
         known = {option.name for option in fields(ExtractorConfig)} - {"sentence_size"}  # the encoder settles that
         refuse_unknown(self.model, known, "model.")
-        self._config()
+        encoder = self._config().sentence_encoder
+        if not (Path(encoder).is_dir() or HUB_ID.fullmatch(encoder)):
+            raise UserError(f"There is no sentence encoder {encoder!r}; give a folder or a Hub id (user/name).")
 
     def _config(self, **settled: int) -> ExtractorConfig:
-        from huggingface_hub.errors import StrictDataclassError
-
         refuse_unknown(self.model.get("prior_weights") or (), PRIORS, "model.prior_weights.")
         try:
             return ExtractorConfig(**self.model | settled)

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import torch
+from huggingface_hub.errors import StrictDataclassError
 from torch.nn.utils.rnn import pad_sequence
 from transformers import GenerationConfig, MarianConfig, MarianMTModel, PreTrainedTokenizerFast
 
@@ -50,6 +51,11 @@ class GeneratorRecipe(TrainerRecipe):
         super().__post_init__()
         refuse_unknown(self.model, [option.name for option in fields(MarianConfig)], "model.")
         refuse_unknown(self.generation, vars(GenerationConfig()), "generation.")
+        try:  # before the data is prepared, which takes minutes
+            with torch.device("meta"):
+                MarianMTModel(MarianConfig(**self.model | {"pad_token_id": 0}))
+        except (StrictDataclassError, ValueError) as error:
+            raise UserError(f"A model.* setting is wrong: {error}") from error
 
     def prepare(self, folder: Path) -> None:
         if self.start_from:

@@ -18,6 +18,7 @@ def train_tokenizer(texts: Sequence[str], size: int, subwords: bool, max_length:
         normalizers.Replace(Regex(r"\s+"), " "),
         normalizers.Strip(),
     ]
+    trainer: trainers.Trainer
     if subwords:
         tokenizer = Tokenizer(models.BPE(unk_token=unknown))
         tokenizer.normalizer = normalizers.Sequence(steps)
