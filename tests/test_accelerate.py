@@ -83,9 +83,10 @@ def check_against_one_process(settings, folder):
 @pytest.mark.parametrize(
     "family", [ao_gat, *(pytest.param(family, marks=pytest.mark.slow) for family in (extractor, generator, writer))]
 )
-def test_two_processes_train_as_one_does_at_twice_the_batch(family, tmp_path):
+def test_two_accumulating_processes_train_as_one_does_on_the_whole_batch(family, tmp_path):
     settings = [*family(tmp_path), *SHARED]
-    train = ["-m", "race4qg_hf", "train", *settings, "output_dir=two", "training.per_device_train_batch_size=2"]
+    halves = ["training.per_device_train_batch_size=1", "training.gradient_accumulation_steps=2"]
+    train = ["-m", "race4qg_hf", "train", *settings, "output_dir=two", *halves]
     launch("multi-gpu.yaml", "--main_process_port", free_port(), *train, cwd=tmp_path)
     check_against_one_process(settings, tmp_path)
     if family is ao_gat:

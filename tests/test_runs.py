@@ -11,11 +11,14 @@ from huggingface_hub import ModelCard
 from processes import run_python
 from safetensors.torch import load_file
 from tiny import NAMES, THINGS, tiny_settings, write_glove
+from transformers import TrainerCallback
+from transformers.integrations import integration_utils
 
 from race4qg_hf import AoGatForQuestionGeneration, checkpoint_path
 from race4qg_hf.cli import main
 from race4qg_hf.hub.cards import write_card
 from race4qg_hf.training import run_folder, trainer
+from race4qg_hf.training.recipes import load_recipe
 from race4qg_hf.training.settings import portable, portable_command
 
 # 16 examples make 4 steps an epoch, so checkpoints fall both within an epoch and at its end.
@@ -195,6 +198,12 @@ def test_accumulation_and_mixed_precision_give_the_same_losses(changes, precisio
     assert record(tmp_path)["precision"] == precision
 
 
+def test_the_recorded_loss_is_the_models_own(settings, whole):
+    job = load_recipe("compact", settings).load(whole / "prepared")
+    loss = AoGatForQuestionGeneration.from_pretrained(whole)(**job.collate(job.validation)).loss
+    assert record(whole)["metrics"]["eval_loss"] == pytest.approx(loss.item())
+
+
 def test_a_few_hundred_own_rows_get_a_schedule_that_suits_them(whole, tmp_path):
     rows = [
         (f"{name} lost a {thing} on day {day}.", f"a {thing}", f"What did {name} lose?")
@@ -214,9 +223,35 @@ def test_a_few_hundred_own_rows_get_a_schedule_that_suits_them(whole, tmp_path):
     assert losses[-1] < losses[0] / 2
 
 
-def test_a_token_is_kept_out_of_the_record(train, capsys):
-    assert train("training.hub_token=made-up") == 1
-    assert "HF_TOKEN" in capsys.readouterr().err
+def test_the_loss_curve_goes_to_the_chosen_reporter_and_not_to_standard_output(train, monkeypatch, capsys):
+    steps = []
+
+    class Reporter(TrainerCallback):
+        def on_log(self, args, state, control, logs, **_):
+            steps.extend([state.global_step] * ("loss" in logs))
+
+    monkeypatch.setitem(integration_utils.INTEGRATION_TO_CALLBACK, "tensorboard", Reporter)
+    assert train("training.report_to=tensorboard", "training.logging_steps=4") == 0
+    assert (steps, capsys.readouterr().out) == ([4, 8], "")
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("training.hub_token=made-up", "set HF_TOKEN"),
+        ("training.push_to_hub=true", "needs training.hub_model_id"),
+        ("training.report_to=pigeon", "pigeon is not supported"),
+        ("training.label_smoothing_factor=0.1", "model.label_smoothing"),
+    ],
+)
+def test_a_setting_that_would_do_harm_is_refused(setting, message, train, capsys):
+    assert train(setting) == 1
+    assert message in capsys.readouterr().err
+
+
+def test_a_checkpoint_of_another_family_is_refused(whole, tmp_path, capsys):
+    assert main(["train", "extractor", f"start_from={whole}", f"output_dir={tmp_path}"]) == 1
+    assert "a model of the ao-gat family" in capsys.readouterr().err
 
 
 def test_the_record_and_the_card_name_no_local_path(whole):

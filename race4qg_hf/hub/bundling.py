@@ -31,7 +31,7 @@ def remote_code(folder: Path) -> dict[Path, bytes]:
 def refresh(checkpoints: Path, cards: Path) -> None:
     cards.mkdir(exist_ok=True)
     (cards / "race4qg.md").write_bytes(CARD.read_bytes())
-    for folder in checkpoints.iterdir():
+    for folder in sorted(checkpoints.iterdir()):
         if (folder / "config.json").exists():
             files = remote_code(folder)
             for unused in set(folder.glob("*.py")) - set(files):

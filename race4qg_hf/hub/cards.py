@@ -25,10 +25,13 @@ RACE_TERMS = (
     "These weights derive from RACE (Lai et al. 2017), which is for non-commercial research only; "
     f"see [its terms]({RACE_LICENCE['license_link']})."
 )
-LIMITS = (
-    "The model is for English. Its output can be ungrammatical, unanswerable or wrong, so have a person read it before "
-    "use. Overlap scores compare wording with one reference, and do not tell whether a question is good."
-)
+LIMITS = {
+    "question-generation": "The model is for English. A question can be ungrammatical, unanswerable or wrong, so have "
+    "a person read it before use. Overlap scores compare wording with one reference, and do not tell whether a "
+    "question is good.",
+    "evidence-extraction": "The model is for English. It ranks sentences even when none supports the answer, so a high "
+    "rank does not show that the answer is right.",
+}
 PIPELINE_ROWS = {
     "question-generation": '{"passage": passage, "answer": answer}',
     "evidence-extraction": '{"passage": passage, "question": question, "answer": answer}',
@@ -50,11 +53,11 @@ def render_card(folder: Path) -> str:
     metadata = yaml.safe_dump(_metadata(name, record, scores, is_adapter=not config), sort_keys=False)
     sections = {
         f"# {_text(name)}": notes.read_text(encoding="utf-8").strip() if notes.exists() else _summary(record),
-        "## Use": _usage(config),
+        "## Use": _usage(record, config),
         "## Scores": "\n\n".join(f"### {_text(title)}\n\n{_scores(report)}" for title, report in scores.items()),
         "## Sample outputs": samples and _table([key.capitalize() for key in samples[0]], map(dict.values, samples)),
         "## Training": _training(record),
-        "## Limits": LIMITS,
+        "## Limits": LIMITS[_task(record)],
         "## Terms": _terms(record),
     }
     return f"---\n{metadata}---\n" + "".join(f"\n{title}\n\n{text}\n" for title, text in sections.items() if text)
@@ -64,14 +67,22 @@ def _optional(path: Path) -> Any:
     return json.loads(path.read_bytes()) if path.exists() else {}
 
 
+def _task(record: Mapping[str, Any]) -> str:
+    return "evidence-extraction" if record["recipe"]["family"] == "extractor" else "question-generation"
+
+
+def _backbone(record: Mapping[str, Any]) -> str | None:
+    return record.get("backbone") or record["recipe"].get("model", {}).get("sentence_encoder")
+
+
 def _from_race(recipe: Mapping[str, Any]) -> bool:
     return not recipe["data"] or recipe["start_from"] in CHECKPOINTS
 
 
 def _metadata(name: str, record: Mapping[str, Any], scores: Mapping[str, Any], is_adapter: bool) -> dict[str, Any]:
     recipe = record["recipe"]
-    data, base = recipe["data"] or ON_THE_HUB, record.get("backbone") or recipe["start_from"] or ""
-    task = "evidence-extraction" if recipe["family"] == "extractor" else "question-generation"
+    data, base = recipe["data"] or ON_THE_HUB, recipe["start_from"] or _backbone(record) or ""
+    task = _task(record)
     results = [
         {
             "task": {"type": task},
@@ -111,9 +122,10 @@ def _summary(record: Mapping[str, Any]) -> str:
     return f"A model of race4qg's `{record['recipe']['family']}` family, for exam-style reading questions."
 
 
-def _usage(config: Mapping[str, Any]) -> str:
+def _usage(record: Mapping[str, Any], config: Mapping[str, Any]) -> str:
     if not (task := next(iter(config.get("custom_pipelines", ())), None)):
-        return "```sh\nrace4qg generate passage.txt --answer TEXT --model FOLDER_OR_HUB_ID\n```"
+        command = "quiz" if record["recipe"]["family"] == "writer" else "generate"
+        return f"```sh\nrace4qg {command} passage.txt --model FOLDER_OR_HUB_ID\n```"
     return (
         "The folder holds its own code, which needs `transformers`, `torch` and `stanza`.\n\n"
         "```python\nfrom transformers import pipeline\n\n"
@@ -127,7 +139,7 @@ def _training(record: Mapping[str, Any]) -> str:
         "Data": f"{recipe['data'] or 'RACE'}: {examples['train']:,} training examples, "
         f"{examples['validation']:,} for validation",
         "Started from": recipe["start_from"],
-        "Backbone": record.get("backbone"),
+        "Backbone": _backbone(record),
         "Parser": record.get("parser"),
         "Trained parameters": f"{record['parameters']:,}",
         "Steps": f"{record['steps']:,} of {record['examples_per_step']:,} examples ({record['epochs']:.3g} epochs)",
@@ -146,7 +158,7 @@ def _training(record: Mapping[str, Any]) -> str:
 
 def _terms(record: Mapping[str, Any]) -> str:
     recipe = record["recipe"]
-    sources = [_text(source) for source in (recipe["data"], recipe["start_from"], record.get("backbone")) if source]
+    sources = [_text(source) for source in (recipe["data"], recipe["start_from"], _backbone(record)) if source]
     sentences = [
         _from_race(recipe) and RACE_TERMS,
         sources and f"The terms of {' and '.join(sources)} apply to the weights.",

@@ -61,8 +61,8 @@ def _contents(folder: Path) -> tuple[str, list[str]]:
     if configs := [folder / name for name in BACKBONE_KEYS if (folder / name).is_file()]:
         for config in configs:
             _check_backbone(config)
-        names = (path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*")) if path.is_file())
-        return "model", [name for name in names if _matches(name, MODEL_FILES) and not _matches(name, WORKING_FILES)]
+        found = (path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*")) if path.is_file())
+        return "model", [name for name in found if _matches(name, MODEL_FILES) and not _matches(name, WORKING_FILES)]
     metadata = metadata_load(folder / CARD_FILE) if (folder / CARD_FILE).is_file() else None
     if not (metadata and metadata.get("configs")):
         raise UserError(

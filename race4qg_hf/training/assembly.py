@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
 from dataclasses import asdict, dataclass, field, fields
 from fnmatch import fnmatch
 from pathlib import Path
@@ -9,14 +10,16 @@ from typing import Any, ClassVar
 
 from accelerate.utils import broadcast_object_list
 from transformers import Seq2SeqTrainingArguments, set_seed
+from transformers.integrations import get_reporting_integration_callbacks
 
+from race4qg_hf.bundled import model_source
 from race4qg_hf.errors import UserError
 from race4qg_hf.hub.cards import write_card
 from race4qg_hf.hub.publishing import check_destination, push_folder
 from race4qg_hf.models.hardware import best_device, fastest_dtype
 from race4qg_hf.training.own_data import fitted_arguments
 from race4qg_hf.training.recipes import Recipe, refuse_unknown
-from race4qg_hf.training.run_folder import RunFolder
+from race4qg_hf.training.run_folder import RunFolder, read_record
 from race4qg_hf.training.scoring import SCORED_FAMILIES, score_run
 from race4qg_hf.training.settings import command_settings, flatten, identify, portable, portable_command
 from race4qg_hf.training.trainer import RecipeTrainer, refuse_nan
@@ -34,6 +37,7 @@ INCIDENTAL = (
     *("training.log*", "training.save_*", "training.report_to", "training.run_name", "training.disable_tqdm"),
     *("training.dataloader_num_workers", "training.per_device_eval_batch_size", "training.*hub*"),
 )
+SETTLED_BY_A_CHECKPOINT = ("model.*", "processor.*", "generation.*", "lora.*", "backbone")
 
 
 @dataclass
@@ -105,7 +109,8 @@ class TrainerRecipe(Recipe):
         job = self.load(folder.prepared)
         fitted = self._fit(arguments, len(job.train))
         trainer = RecipeTrainer(job, arguments, self.halve_from_epoch, start["settings"])
-        metrics = trainer.train_from(start["checkpoint"]) | trainer.evaluate()
+        with redirect_stdout(sys.stderr):  # Trainer prints its log
+            metrics = trainer.train_from(start["checkpoint"]) | trainer.evaluate()
         recipe = portable(asdict(self)) | {"command": portable_command(self.command)}
         record = {"recipe": recipe, **portable(job.facts), **trainer.describe(), "fitted": fitted, "metrics": metrics}
         _on_first_process(arguments, lambda: self._finish(job, folder, record))
@@ -125,13 +130,18 @@ class TrainerRecipe(Recipe):
         if options.get("bf16") == "auto":
             options["bf16"] = not options.get("fp16") and fastest_dtype(device).itemsize == 2
         try:
-            return Seq2SeqTrainingArguments(output_dir=self.output_dir, **options)
-        except (TypeError, ValueError) as error:
+            arguments = Seq2SeqTrainingArguments(output_dir=self.output_dir, **options)
+            for reporter in get_reporting_integration_callbacks(arguments.report_to):
+                reporter()  # fails now, and not after the data is prepared, if its library is missing
+        except (ImportError, RuntimeError, TypeError, ValueError) as error:
             raise UserError(f"A training.* setting is wrong: {error}") from error
+        return arguments
 
     def _open(self, folder: RunFolder, processes: int) -> dict[str, Any]:
         """Prepare the data, and return the run's settings with the checkpoint that it resumes from."""
         folder.claim(self.overwrite, self.start_from)
+        if self.start_from:
+            self._check_start(Path(model_source(self.start_from)))
         if self.training.get("push_to_hub"):
             if not self.training.get("hub_model_id"):
                 raise UserError("training.push_to_hub needs training.hub_model_id=USER/NAME.")
@@ -145,6 +155,12 @@ class TrainerRecipe(Recipe):
         folder.prepare(self.prepare, shaping, self.overwrite)
         settings |= identify({"processes": processes})
         return {"settings": settings, "checkpoint": None if self.prepare_only else folder.last_checkpoint(settings)}
+
+    def _check_start(self, start: Path) -> None:
+        if (record := read_record(start)) and (family := record["recipe"]["family"]) != self.family:
+            raise UserError(f"start_from={self.start_from} is a model of the {family} family; use a recipe of that.")
+        if ignored := [name for name in command_settings(self.command)[1] if _among(name, SETTLED_BY_A_CHECKPOINT)]:
+            print(f"start_from settles the model, so these have no effect: {', '.join(ignored)}.", file=sys.stderr)
 
     def _fit(self, arguments: Seq2SeqTrainingArguments, examples: int) -> dict[str, Any]:
         if not (self.data and self.fit_to_data):

@@ -29,6 +29,15 @@ def read_stamp(folder: Path) -> dict[str, Any]:
     return json.loads((folder / STAMP_FILE).read_bytes())
 
 
+def read_record(folder: Path) -> dict[str, Any]:
+    """Return a finished run's record; nothing if there is none, or if that file is something else."""
+    try:
+        record = json.loads((folder / RECORD_FILE).read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return record if isinstance(record, dict) and "recipe" in record else {}
+
+
 class RunFolder:
     """Holds `prepared`, then `checkpoint-N` folders, then the model with `training.json`, which marks the end."""
 
@@ -44,7 +53,7 @@ class RunFolder:
             raise UserError(f"{self.path} is inside the package, with the bundled checkpoints; {elsewhere}.")
         if start_from and Path(start_from).resolve().is_relative_to(path):
             raise UserError(f"start_from={start_from} would be overwritten by its own run; {elsewhere}.")
-        if self._finished_files() is not None:
+        if read_record(self.path):
             if not overwrite:
                 raise UserError(f"{self.path} holds a finished run; {elsewhere}, or overwrite=true.")
             return
@@ -101,15 +110,8 @@ class RunFolder:
         steps = {path: int(match[1]) for path in self.path.glob("*") if (match := CHECKPOINT.fullmatch(path.name))}
         return sorted(steps, key=steps.__getitem__)
 
-    def _finished_files(self) -> list[str] | None:
-        try:
-            record = json.loads(self.record.read_bytes())
-            return record.get("files", []) if "recipe" in record else None
-        except (OSError, ValueError):
-            return None
-
     def _clear(self) -> None:
-        names = {*(self._finished_files() or ()), CARD_FILE, SCORES_FILE, SAMPLES_FILE, PREDICTIONS_FILE}
+        names = {*read_record(self.path).get("files", ()), CARD_FILE, SCORES_FILE, SAMPLES_FILE, PREDICTIONS_FILE}
         results = [path for path in self.path.iterdir() if path.name in names]
         for path in (*self._checkpoints(), *results, self.record):
             _remove(path)

@@ -20,6 +20,7 @@ from race4qg_hf.training.run_folder import STAMP_FILE, read_stamp, write_json
 if TYPE_CHECKING:
     from race4qg_hf.training.assembly import Job
 
+IGNORED = -100
 LOWEST_RATE = 0.1  # of the first
 PRECISIONS = {"bf16": "bfloat16", "fp16": "float16"}
 
@@ -69,6 +70,9 @@ class RecipeTrainer(Seq2SeqTrainer):
     def __init__(self, job: "Job", arguments: Any, halve_from_epoch: int | None, settings: Mapping[str, Any]) -> None:
         self.job, self.halve_from_epoch, self.settings = job, halve_from_epoch, settings
         self._started = time.monotonic()
+        self._has_own_loss = getattr(job.model, "accepts_loss_kwargs", False)
+        if self._has_own_loss and arguments.label_smoothing_factor:
+            raise UserError("This model can't take training.label_smoothing_factor; AO-GAT has model.label_smoothing.")
         super().__init__(job.model, arguments, job.collate, job.train, job.validation, callbacks=[StopOnNan()])
 
     def train_from(self, checkpoint: Path | None) -> dict[str, float]:
@@ -81,6 +85,16 @@ class RecipeTrainer(Seq2SeqTrainer):
     def seconds(self) -> float:
         """The time spent so far, with that before any resumption."""
         return round(time.monotonic() - self._started, 1)
+
+    def compute_loss(
+        self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
+        """T5 and Marian take `num_items_in_batch` and ignore it, which inflates an accumulated or distributed loss."""
+        labelled = inputs["labels"].ne(IGNORED).sum()
+        loss, outputs = super().compute_loss(model, inputs, True, num_items_in_batch)
+        if num_items_in_batch is not None and not (self._has_own_loss or self.label_smoother):
+            loss = loss * labelled / num_items_in_batch.sum()
+        return (loss, outputs) if return_outputs else loss
 
     def _save_checkpoint(self, model: Any, trial: Any) -> None:
         """Stamp a checkpoint once every process has written its part, and only then let older ones go."""
