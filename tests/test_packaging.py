@@ -3,11 +3,13 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import metadata
 
 import pytest
 from processes import ROOT, run
 
 pytestmark = pytest.mark.slow
+NEEDING_AN_EXTRA = {"meteor": ["evaluate", "rows.jsonl"], "web": ["serve"]}
 
 
 @pytest.fixture(scope="module")
@@ -51,8 +53,8 @@ def test_an_install_is_whole_and_makes_a_quiz(way, source, environment, tmp_path
     assert [item["answer"] in item["options"] for item in quiz["items"]] == [True, True]
 
     (tmp_path / "rows.jsonl").write_text('{"question": "Who came?", "prediction": "Who went?"}\n')
-    for arguments, extra in ((["evaluate", "rows.jsonl"], "meteor"), (["serve"], "web")):
-        program = [environment / "bin/race4qg", *arguments]
+    for extra in set(metadata("race4qg").get_all("Provides-Extra")) - {"dev"}:
+        program = [environment / "bin/race4qg", *NEEDING_AN_EXTRA[extra]]
         errors = subprocess.run(program, cwd=tmp_path, capture_output=True, text=True, timeout=300).stderr
         assert "pip install" in errors
         assert f"[{extra}]" in errors
