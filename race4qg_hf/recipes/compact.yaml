@@ -28,15 +28,16 @@ generation:
   no_repeat_ngram_size: 2
 training:
   bf16: auto
-  num_train_epochs: 12
-  learning_rate: 0.002
+  num_train_epochs: 13.59  # 2,800 steps
+  learning_rate: 0.003
   lr_scheduler_type: cosine
-  warmup_steps: 150
+  warmup_steps: 100
   weight_decay: 0.05
   adam_beta2: 0.98
-  per_device_train_batch_size: 256
+  per_device_train_batch_size: 512
   per_device_eval_batch_size: 256
-  logging_steps: 100
-  eval_strategy: epoch
-  save_strategy: epoch
+  logging_steps: 50
+  eval_strategy: steps
+  eval_steps: 200
+  save_steps: 200
   load_best_model_at_end: true

@@ -28,19 +28,14 @@ def _times(lesson: Lesson) -> dict[str, float]:
     if lesson.style == CLASSROOM:
         return {"ask": 1, "write": 4, "answer": 2, "distract": 4, "choose": 7, "doubt": 3, "guess": 1}
     standard, model = not is_cloze(lesson.stem), lesson.style is not None
-    specific = question_kind(lesson.stem) == "specific"
+    specific = question_kind(lesson.stem) == "specific" and lesson.stem.endswith("?")
     times = {
-        "ask": 1 if lesson.converted else standard * (2 if specific else 0.6),
-        "write": model * (0.6 if lesson.style == COMPLETION else 1),
-        "answer": model * 0.5,
+        "ask": (1 if specific else 0.3) if lesson.converted else standard * (3 if specific else 1),
+        "write": model * (1 if lesson.style == COMPLETION else 1.3),
+        "answer": model * 0.7,
     }
     if lesson.distractors:
-        times |= {
-            "distract": 0.9 if model else 0.12,
-            "choose": 1 if model else 0.6,
-            "doubt": model * 0.25,
-            "guess": 0.1,
-        }
+        times |= {"distract": 1 if model else 0.2, "choose": 2 if model else 1.2, "doubt": model * 0.3, "guess": 0.1}
     return times
 
 
