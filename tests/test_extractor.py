@@ -86,6 +86,16 @@ def test_priors_are_added_to_the_attention_scores(extractor):
     assert_close(with_priors, (model(**batch).cross_attentions.log() + added).softmax(-1))
 
 
+def test_the_pull_adds_the_divergence_of_the_scores_from_the_priors(extractor):
+    model, processor = extractor
+    batch = processor.collate([LONG])
+    free = model(**batch)
+    model.config.prior_pull = 3
+    wanted = (batch["priors"][0] @ torch.tensor([2.0, 0, 0, 0, 1])).softmax(0)
+    divergence = (wanted * (wanted / free.sentence_scores[0]).log()).sum()
+    assert_close(model(**batch).loss, free.loss + 3 * divergence, atol=1e-3, rtol=0)
+
+
 def test_the_decoder_does_not_see_ahead(extractor):
     model, processor = extractor
     batch = processor.collate([LONG])
@@ -110,6 +120,7 @@ def test_every_weight_gets_a_finite_gradient_and_the_loss_respects_accumulation(
     batch = processor.collate([LONG, *ROWS])
     words = (batch["labels"] != -100).sum()
     assert_close(model(**batch, num_items_in_batch=2 * words).loss, model(**batch).loss / 2)
+    model.config.prior_pull = 1
     with torch.autocast("cpu", torch.bfloat16):
         model.train()(**batch).loss.backward()
     assert [name for name, weight in model.named_parameters() if not weight.grad.isfinite().all()] == []

@@ -19,6 +19,8 @@ class ExtractorConfig(RemoteCodeConfig):
         feed_forward_size: Inner width of their feed-forward blocks.
         block_sentences: The encoder reads this many sentences at a time; the decoder attends over all of them.
         prior_weights: How much each named prior adds to the attention scores. The paper has none.
+        prior_pull: Weight of a second loss that holds the sentence scores near the priors. Left to itself, the
+            attention drifts to sentences that help to guess words, which are not the evidence.
     """
 
     model_type = "evidence-extractor"
@@ -37,6 +39,7 @@ class ExtractorConfig(RemoteCodeConfig):
     feed_forward_size: int = 4096
     block_sentences: int = 40
     prior_weights: dict[str, float | int] = field(default_factory=dict)
+    prior_pull: float | int = 0
     dropout: float | int = 0.1
 
     def __post_init__(self, **kwargs: object) -> None:

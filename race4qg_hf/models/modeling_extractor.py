@@ -11,7 +11,7 @@ from transformers import PreTrainedModel
 from transformers.utils import ModelOutput
 
 from .configuration_extractor import ExtractorConfig
-from .evidence_priors import PRIORS
+from .evidence_priors import PRIORS, TINY
 from .remote_code import RemoteCodeModel
 from .vocabulary import END, START
 
@@ -155,7 +155,8 @@ class ExtractorForEvidence(RemoteCodeModel, PreTrainedModel):
         weights = priors.new_tensor([self.config.prior_weights.get(name, 0) for name in PRIORS])
         memory = self.encoder(sentence_vectors.to(self.dtype), padding_bias)
         input_ids = functional.pad(labels[:, :-1].clamp(min=0), (1, 0), value=START)
-        states, attention = self.decoder(input_ids, memory, padding_bias + (priors * weights).sum(-1)[:, None])
+        bias = padding_bias + (priors * weights).sum(-1)[:, None]
+        states, attention = self.decoder(input_ids, memory, bias)
 
         real = labels != IGNORED
         counted = real & (labels != END)
@@ -165,5 +166,8 @@ class ExtractorForEvidence(RemoteCodeModel, PreTrainedModel):
         if return_loss:
             logits = functional.linear(states[real], self.decoder.words.weight)
             loss = functional.cross_entropy(logits.float(), labels[real], reduction="sum")
+            if self.config.prior_pull:
+                drift = functional.kl_div((scores + TINY).log(), bias[:, 0].softmax(-1), reduction="none").sum(1)
+                loss = loss + self.config.prior_pull * (drift * real.sum(1)).sum()
             loss = loss / (len(logits) if num_items_in_batch is None else num_items_in_batch)
         return ExtractorOutput(loss, scores, attention)

@@ -7,3 +7,4 @@ model:
     coverage: 6
     answer_coverage: 4
     answer_overlap: 2
+  prior_pull: 1

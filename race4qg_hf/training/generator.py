@@ -65,7 +65,7 @@ class GeneratorRecipe(TrainerRecipe):
             tokenizer = PreTrainedTokenizerFast.from_pretrained(model_source(self.start_from))
         else:
             corpus = [text for column in texts["train"] for text in column]
-            size = MarianConfig(**self.model).vocab_size
+            size = self.model.get("vocab_size", MarianConfig.vocab_size)
             tokenizer = train_tokenizer(corpus, size, self.subwords, self.max_source_length)
         tokenizer.save_pretrained(folder)
         for split, (sources, questions) in texts.items():
