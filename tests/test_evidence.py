@@ -37,7 +37,7 @@ def write_rows(path, rows):
     ("question", "answer", "expected"),
     [
         ("When did the harbour freeze?", "1921", "Its harbour froze in the winter of 1921."),
-        ("The children fetched _ .", "food for baking", "They brought back forty sacks of flour."),
+        ("The children fetched _ .", "40 bags of flour", "They brought back forty sacks of flour."),
         ("What was Ilse's job?", "She taught.", "A teacher named Ilse Brannock had an idea."),
     ],
 )
