@@ -8,9 +8,10 @@ from tiny import ROWS, tiny_processor, write_race
 from race4qg_hf import UserError, load_race4qg
 from race4qg_hf.cli import main
 from race4qg_hf.data.leakage import seen_in_train
-from race4qg_hf.data.questions import final_answer, question_kind, without_source_phrase
+from race4qg_hf.data.questions import question_kind, without_source_phrase
 from race4qg_hf.data.race import read_race
 from race4qg_hf.data.samples import race_samples
+from race4qg_hf.models.evidence_query import final_answer
 
 
 @pytest.fixture

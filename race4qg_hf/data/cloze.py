@@ -9,7 +9,7 @@ import re
 from race4qg_hf.data.cloze_clause import Cloze
 from race4qg_hf.data.cloze_rules import ask
 from race4qg_hf.data.cloze_words import NEVER_NAMES
-from race4qg_hf.data.questions import BLANK
+from race4qg_hf.models.evidence_query import BLANK
 from race4qg_hf.models.parsing import Parse
 from race4qg_hf.models.words import PLAIN_CHARACTERS, WORD
 

@@ -4,7 +4,6 @@ import re
 
 from race4qg_hf.models.words import STOP_WORDS, WORD, fold
 
-BLANK = re.compile(r"_+")
 _TEXT = r"(?:passages?|text|article|story|report|news|ad|advertisement|letter|reading|material|author|writer)"
 _SOURCE = rf"(?:according to|based on|from|in) (?:the|this) (?:above )?{_TEXT}(?: above)?"
 SOURCE_PHRASE = re.compile(
@@ -43,21 +42,3 @@ def question_kind(stem: str) -> str:
     """Return "specific" for a question about one passage's content, "general" for one in an exam's stock frames."""
     words = set(WORD.findall(fold(without_source_phrase(stem))))
     return "general" if words & EXAM_WORDS or words <= GENERIC_WORDS else "specific"
-
-
-def final_answer(stem: str, answer: str) -> str:
-    """Return the second paper's final answer: the stem with its blanks filled, or else the answer alone."""
-    answer = " ".join(answer.split())
-    pieces = BLANK.split(stem)
-    if len(pieces) == 1 or (len(pieces) == 2 and pieces[0].rstrip().endswith("?")):
-        return answer  # a blank after a whole question is only a place to write the letter
-    fillings = [answer]
-    for separator in ";,":
-        if len(pieces) > 2 and len(parts := answer.split(separator)) == len(pieces) - 1:
-            fillings = parts
-            break
-    filled = pieces[0]
-    for index, piece in enumerate(pieces[1:]):
-        filling = fillings[index].strip() if index < len(fillings) else "_"
-        filled += f" {filling.removesuffix('.') if piece.strip() else filling} {piece}"
-    return re.sub(r" (?=[.,;:?!](?:\s|$))", "", " ".join(filled.split()))

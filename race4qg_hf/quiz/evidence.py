@@ -66,3 +66,9 @@ def _extractor(source: str) -> Any:
     from race4qg_hf.data.sq_pairs import load_extractor
 
     return load_extractor(source)
+
+
+def sentence_vectors(texts: Sequence[str]) -> Any:
+    """Return unit vectors [texts, size] from the bundled extractor's sentence encoder, which is loaded anyway."""
+    vectors = _extractor(model_source("extractor")).processor.encoder(texts)
+    return (vectors / vectors.norm(dim=1, keepdim=True)).numpy()

@@ -23,10 +23,10 @@ class T5Writer:
     def ask(self, pairs: Sequence[tuple[str, str]], kind: str | None, count: int) -> list[list[Written]]:
         passages = list(dict.fromkeys(passage for passage, _ in pairs))
         texts = dict(zip(passages, split_texts(passages), strict=True))
-        tasks = [
-            prompts.ask(texts[passage].about(answer, prompts.WIDE), " ".join(answer.split()[:LONGEST_ANSWER]), kind)
-            for passage, answer in pairs
-        ]
+        tasks = []
+        for passage, answer in pairs:
+            context = texts[passage].join(texts[passage].about(answer, prompts.WIDE))
+            tasks.append(prompts.ask(context, " ".join(answer.split()[:LONGEST_ANSWER]), kind))
         return self._generate(tasks, beam_size=max(4, count), num_hypotheses=count, max_decoding_length=48)
 
     def draft(self, briefs: Sequence[Brief]) -> list[list[Draft]]:
@@ -45,8 +45,10 @@ class T5Writer:
 
     def distract(self, problems: Sequence[Problem]) -> list[list[str]]:
         tasks = [prompts.distract(p.context or "", p.stem, p.options[0], CLASSROOM) for p in problems]
-        results = self._generate(tasks, beam_size=1, max_decoding_length=64)
-        return [[option.strip() for written in found for option in written.text.split(BAR)] for found in results]
+        # Written as a list, the three repeat each other; many beams for the first option differ far more.
+        ends = [f"▁{BAR}", "</s>"]
+        results = self._generate(tasks, beam_size=12, num_hypotheses=12, end_token=ends, max_decoding_length=24)
+        return [[written.text for written in found] for found in results]
 
     def choose(self, problems: Sequence[Problem]) -> list[list[float]]:
         tasks = [Spelling(prompts.choose(p.context, p.stem, p.options), self._knows).plain for p in problems]

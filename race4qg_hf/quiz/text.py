@@ -30,9 +30,9 @@ class Text:
         chosen = window(near, [float(first + offset == index) for offset in range(len(near))], words)
         return range(first + chosen.start, first + chosen.stop)
 
-    def about(self, query: str, words: int) -> str:
-        """Return the stretch that matches a query best."""
-        return self.join(window(self.sentences, overlap_scores(content_stems(query), self.stems), words))
+    def about(self, query: str, words: int) -> range:
+        """Return the sentences around the one that matches a query best."""
+        return window(self.sentences, overlap_scores(content_stems(query), self.stems), words)
 
     def join(self, sentences: range) -> str:
         return " ".join(self.sentences[sentences.start : sentences.stop])

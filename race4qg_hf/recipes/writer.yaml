@@ -13,7 +13,7 @@ training:
   lr_scheduler_type: linear
   warmup_steps: 80
   adam_beta2: 0.98
-  per_device_train_batch_size: 112
+  per_device_train_batch_size: 128
   per_device_eval_batch_size: 64
   logging_steps: 50
   eval_strategy: steps

@@ -14,13 +14,14 @@ from safetensors.numpy import load_file, save_file
 from transformers import BatchFeature, GenerationConfig
 
 from race4qg_hf.bundled import model_source, parser_source
-from race4qg_hf.data.questions import BLANK, is_cloze, without_source_phrase
+from race4qg_hf.data.questions import is_cloze, without_source_phrase
 from race4qg_hf.data.race import read_race
 from race4qg_hf.data.samples import Sample, converted_samples, parse_samples, race_samples
 from race4qg_hf.data.vectors import word_vectors
 from race4qg_hf.data.vocabulary import ranked_words
 from race4qg_hf.errors import UserError
 from race4qg_hf.models.configuration_ao_gat import AoGatConfig
+from race4qg_hf.models.evidence_query import BLANK
 from race4qg_hf.models.modeling_ao_gat import AoGatForQuestionGeneration
 from race4qg_hf.models.parsing import Parse, Parser
 from race4qg_hf.models.processing_ao_gat import AoGatProcessor, Example

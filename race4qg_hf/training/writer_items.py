@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from race4qg_hf.data.parse_cache import parse_all
-from race4qg_hf.data.questions import BLANK, is_cloze, question_kind, without_source_phrase
+from race4qg_hf.data.questions import is_cloze, question_kind, without_source_phrase
 from race4qg_hf.data.race import Article
 from race4qg_hf.data.samples import Sample, converted_samples
+from race4qg_hf.models.evidence_query import BLANK
 from race4qg_hf.models.parsing import Parser
 from race4qg_hf.models.skills import WHOLE_PASSAGE_SKILLS, question_skill
 from race4qg_hf.models.words import content_stems

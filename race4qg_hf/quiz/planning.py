@@ -1,0 +1,74 @@
+"""Decide which sentences to ask about, and with which skill, so that items spread over the text."""
+
+import random
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from race4qg_hf.models.skills import WHOLE_PASSAGE_SKILLS
+from race4qg_hf.quiz.text import Text
+
+FEWEST_WORDS, MOST_WORDS = 6, 60
+# Words that show a sentence can carry a question of a skill.
+CUES = {
+    "cause": re.compile(
+        r"\b(?:because|so that|in order to|due to|thanks to|as a result|therefore|that(?:'s| is) why|reason|caused?|"
+        r"causes|led to|leads? to|so as to|for fear|in the hope|hoping to|which means)\b|, (?:so|for|as|since) (?:the|it|he|she|they|"
+        r"we|I|there|[A-Z])|\bso \w+ that\b|^(?:To|Since) \w+ [^,]+,|\bto (?:help|keep|avoid|protect|prevent|save|stop|"
+        r"reduce|raise|find|make sure)\b",
+        re.IGNORECASE,
+    ),
+    "inference": re.compile(
+        r"\b(?:felt|feel|feeling|smiled|laughed|cried|wept|tears|sighed|trembl\w+|afraid|frightened|angry|proud|ashamed|"
+        r"worried|surprised|delighted|glad|sad|happy|excited|disappointed|nervous|grateful)\b"
+    ),
+    "vocabulary": re.compile(r"\b[a-z]{7,}\b"),
+}
+FACT = re.compile(r"\d|(?<=[a-z,] )[A-Z][a-z]")
+LEANS_ON_CONTEXT = re.compile(r"[\"“'‘]|(?:It|This|That|These|Those|There|You)\b")
+
+
+@dataclass(frozen=True)
+class Focus:
+    """What one candidate is about: a sentence, or with `sentence` None the whole passage."""
+
+    sentence: int | None
+    skill: str
+
+
+def plan_zones(text: Text, count: int, skills: Sequence[str], chance: random.Random) -> list[list[Focus]]:
+    """Cut the text into `count` zones of equal length; return each one's focuses, the most promising first."""
+    sentences = _askable(text)
+    zones: list[list[tuple[float, Focus]]] = [[] for _ in range(count)]
+    total, position = sum(len(text.sentences[index]) for index in sentences), 0
+    for index in sentences:
+        sentence = text.sentences[index]
+        zone = zones[(position + len(sentence) // 2) * count // total]
+        position += len(sentence)
+        promise = _promise(sentence, len(text.stems[index])) + chance.uniform(0, 0.4)
+        for skill in skills:
+            if skill not in WHOLE_PASSAGE_SKILLS:
+                cued = skill == "detail" or CUES[skill].search(sentence)
+                zone.append((promise + (0.5 * (skill != "detail") if cued else -1.0), Focus(index, skill)))
+    return [[focus for _, focus in sorted(zone, key=lambda pair: -pair[0])] for zone in zones]
+
+
+def _askable(text: Text) -> list[int]:
+    """Leave out titles, questions, scraps and repeats."""
+    found: dict[frozenset[str], int] = {}
+    for index, sentence in enumerate(text.sentences):
+        length = len(sentence.split())
+        is_title = length < 12 and sentence[-1].isalnum() and index == 0 and len(text.sentences) > 1
+        if length >= FEWEST_WORDS - 2 and len(text.stems[index]) >= 3 and not is_title and "?" not in sentence[-2:]:
+            found.setdefault(frozenset(text.stems[index]), index)
+    return list(found.values())
+
+
+def _promise(sentence: str, content_words: int) -> float:
+    length = len(sentence.split())
+    return (
+        min(content_words, 8) / 8
+        + 0.2 * bool(FACT.search(sentence))
+        - 0.4 * bool(LEANS_ON_CONTEXT.match(sentence))
+        - 0.5 * (not FEWEST_WORDS <= length <= MOST_WORDS)
+    )

@@ -1,0 +1,86 @@
+"""Faults that show in an item's words alone."""
+
+import re
+from itertools import pairwise
+
+from race4qg_hf.models.words import WORD, content_stems, fold
+from race4qg_hf.quiz.schema import Item
+
+QUESTION_WORD = re.compile(r"\b(?:wh(?:at|y|o|om|ose|en|ere|ich)|how)\b", re.IGNORECASE)
+EXAM_FRAME = re.compile(
+    r"\b(?:following|underlined|paragraph|para|above|statement|sentence|picture)\b|\bNOT\b|\bEXCEPT\b"
+)
+REMNANT = re.compile(r"/s>|extra_id|<\w+>|⁇|\|")
+# A pronoun is stray when nothing before it in the stem could be its referent.
+STRAY_PRONOUN = re.compile(
+    r"(?:(?:wh\w+|how(?: many \w+| much| long| often| old)?|in|to|for|at|from|according|of|with)(?:'s)? )*"
+    r"(?:\w+ )??(?:(?:do|does|did|is|are|was|were|has|have|had|can|could|will|would|should|must|happened to|happens to)(?:n't)? )"
+    r"(?:he|she|they|it|him|them|his|her|their|its|this|these|that|those|I|my)\b|(?:he|she|they|it|his|her|their|this|these)\b",
+    re.IGNORECASE,
+)
+FIRST_PERSON = re.compile(r"\b(?:I|me|my|My)\b")
+POINTS_AT_OPTIONS = re.compile(
+    r"\b(?:of the above|[A-D] (?:and|or) [A-D]\b|not mentioned|we don't know)", re.IGNORECASE
+)
+
+
+def stem_fault(stem: str, completion: bool = False) -> str | None:
+    """Return what makes a stem unclear, if anything does."""
+    unquoted = re.sub(r'"[^"]*"', "X", stem)
+    if completion and (stem.count("_") != 1 or not re.search(r"\w.* _ ?\.?$", stem)):
+        return "the statement does not end in one blank"
+    if not completion and (
+        "_" in stem or not stem.endswith("?") or not QUESTION_WORD.search(stem) or len(stem.split()) < 3
+    ):
+        return "the stem is not a whole question"
+    if EXAM_FRAME.search(unquoted):
+        return "the stem points at options or at a layout that the pupil can't see"
+    if STRAY_PRONOUN.match(unquoted) or FIRST_PERSON.search(unquoted):
+        return "the stem has a pronoun with nothing to refer to"
+    return "the stem is garbled" if is_garbled(stem) else None
+
+
+def key_fault(stem: str, key: str) -> str | None:
+    key_words = content_stems(key)
+    if not key_words or is_garbled(key) or POINTS_AT_OPTIONS.search(key):
+        return "the key is garbled or empty"
+    if len(key_words & content_stems(stem)) > len(key_words) / 2:
+        return "the stem gives the key away"
+    return None
+
+
+def is_garbled(text: str) -> bool:
+    """Tell whether text stutters, leaves a quotation or bracket open, or holds a model's control tokens."""
+    words = WORD.findall(fold(text))
+    pairs = [pair for pair in pairwise(words) if content_stems(" ".join(pair))]
+    stutters = len(set(pairs)) < len(pairs) or any(a == b and a.isalpha() for a, b in pairs)
+    return (
+        not words
+        or stutters
+        or bool(REMNANT.search(text))
+        or text.count('"') % 2 == 1
+        or text.count("(") != text.count(")")
+    )
+
+
+def likeness(first: str, second: str) -> float:
+    """Return the share of content words that two texts have in common."""
+    a, b = content_stems(first), content_stems(second)
+    return len(a & b) / len(a | b) if a | b else float(fold(first) == fold(second))
+
+
+def conflict(new: Item, old: Item) -> str | None:
+    """Return why two items can't be in one quiz, if they can't."""
+    if new.evidence and old.evidence and new.evidence[0].text == old.evidence[0].text:
+        return "another item asks about the same sentence"
+    if likeness(new.question, old.question) > 0.6 or (_key(new) and likeness(_key(new), _key(old)) > 0.6):
+        return "another item asks much the same"
+    for one, other in ((new, old), (old, new)):
+        key_words = content_stems(_key(one)) - content_stems(one.question)
+        if key_words and len(key_words & content_stems(other.question)) >= 0.75 * len(key_words):
+            return "it gives away, or is given away by, another item"
+    return None
+
+
+def _key(item: Item) -> str:
+    return "" if item.type == "true_false" else item.answer
