@@ -33,5 +33,5 @@ checkpoints: .venv/installed
 	@touch $@
 
 .venv/installed-dev: .venv/installed
-	$(INSTALL) --editable ".[dev,meteor]"
+	$(INSTALL) --editable ".[dev,meteor,web]"
 	@touch $@

@@ -13,7 +13,7 @@ from typing import NoReturn
 
 from race4qg_hf.errors import UserError
 
-COMMANDS = ("quiz", "generate", "export", "evidence", "dataset", "train", "evaluate", "push")
+COMMANDS = ("quiz", "generate", "export", "serve", "evidence", "dataset", "train", "evaluate", "push")
 
 
 class OneLineParser(argparse.ArgumentParser):

@@ -1,0 +1,1 @@
+"""The page that `race4qg serve` shows."""
