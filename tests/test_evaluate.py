@@ -131,7 +131,7 @@ def test_without_the_extra_or_race_the_rest_prints_with_the_remedies(tmp_path, c
     table, notes = capsys.readouterr()
     assert "ROUGE-L" in table and "constant" in table
     assert "METEOR" not in table and "neighbour" not in table
-    assert "pip install 'race4qg[meteor]'" in notes and "--race" in notes
+    assert "pip install '.[meteor]'" in notes and "--race" in notes
 
 
 @pytest.mark.skipif(not find_spec("pycocoevalcap") or sys.platform == "win32", reason="needs the extra and a shell")

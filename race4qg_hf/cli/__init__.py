@@ -6,6 +6,7 @@ Heavy imports go inside `run`, after the input has been checked, so that help an
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -24,6 +25,7 @@ class OneLineParser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    os.environ.setdefault("TQDM_DELAY", "1.5")  # the libraries draw a progress bar even for the briefest step
     parser = OneLineParser(prog="race4qg", description="Exam-style reading questions from English text.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name in COMMANDS:

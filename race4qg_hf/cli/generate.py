@@ -15,7 +15,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a document, or rows with passage and answer; - is standard input")
     parser.add_argument("--answer", metavar="TEXT", help="the answer to ask for in a document")
     parser.add_argument("-n", type=positive(50), help="questions for each answer (default: 1, or 5 with no answer)")
-    parser.add_argument("--kind", choices=("specific", "general"), help="ask about the content, or in a stock frame")
+    parser.add_argument(
+        "--kind", choices=("specific", "general"), help="default: specific with --answer; for rows, either"
+    )
     add_model_argument(parser)
     parser.add_argument("-o", "--output", metavar="OUT", help="the file to write (default: standard output)")
 
@@ -37,8 +39,8 @@ def _lines(arguments: argparse.Namespace) -> Iterator[str]:
     if is_rows_file(arguments.file) and arguments.answer is not None:
         raise UserError(f"{arguments.file} holds rows, which bring their own answers; leave out --answer.")
     if arguments.answer is not None:
-        passage = read_document(arguments.file)
-        yield from ask_for_answer(passage, arguments.answer, arguments.model, arguments.kind, arguments.n or 1)
+        passage, kind = read_document(arguments.file), arguments.kind or "specific"
+        yield from ask_for_answer(passage, arguments.answer, arguments.model, kind, arguments.n or 1)
     elif is_rows_file(arguments.file) or arguments.file == "-":
         rows = ask_for_rows(arguments.file, arguments.model, arguments.kind, arguments.n or 1)
         yield from (json.dumps(row, ensure_ascii=False) for row in rows)

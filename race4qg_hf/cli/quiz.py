@@ -22,7 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         help=f"{', '.join(ITEM_TYPES)} or mixed; several may be named (default: mcq)",
     )
-    parser.add_argument("--skill", metavar="S", action="append", help=f"{', '.join(SKILLS)} (default: the first three)")
+    parser.add_argument(
+        "--skill", metavar="S", action="append", help=f"{', '.join(SKILLS)} (default: all but vocabulary and purpose)"
+    )
     add_output_arguments(parser)
     add_model_argument(parser)
     parser.add_argument("--seed", type=int, default=0, help="another seed gives another quiz (default: 0)")

@@ -64,9 +64,9 @@ def write_dataset(folder: Path, names: Sequence[str], race: Source = None, parse
         metadata = yaml.safe_dump(CARD_METADATA | {"configs": list(configs.values())}, sort_keys=False)
         with write_whole(readme) as file:
             file.write(f"---\n{metadata}---\n\n{CARD.read_text(encoding='utf-8')}".encode())
-        for path in (folder / name).glob("*.parquet"):
-            if f"{name}/{path.name}" in outdated:
-                path.unlink()
+        for stored in (folder / name).glob("*.parquet"):
+            if f"{name}/{stored.name}" in outdated:
+                stored.unlink()
         counts[name] = dataset.num_rows
     return counts
 

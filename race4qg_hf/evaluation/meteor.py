@@ -61,7 +61,7 @@ def meteor(totals: np.ndarray) -> np.ndarray:
 def _command() -> list[str]:
     package, java = find_spec("pycocoevalcap"), shutil.which("java")
     if package is None or not package.submodule_search_locations:
-        raise MeteorUnavailable("METEOR needs an extra: run `pip install 'race4qg[meteor]'`, and have Java installed.")
+        raise MeteorUnavailable("METEOR needs Java and an extra: run `pip install '.[meteor]'` in race4qg's folder.")
     if java is None:
         raise MeteorUnavailable("METEOR needs `java` on the PATH: `apt install default-jre-headless`, for example.")
     jar = Path(next(iter(package.submodule_search_locations)), "meteor", "meteor-1.5.jar")

@@ -114,7 +114,7 @@ def _language_identifier() -> Any:
 
 
 @cache
-def _dictionary() -> Any:
+def english_dictionary() -> Any:
     from spellchecker import SpellChecker
 
     return SpellChecker()
@@ -144,5 +144,5 @@ def _is_one_word(left: str, right: str, written: set[str]) -> bool:
     left, right = left.lower(), right.lower()
     if f"{left}-{right}" in written:
         return False
-    known = _dictionary()
+    known = english_dictionary()
     return left + right in written or left + right in known or not (left in known and right in known)

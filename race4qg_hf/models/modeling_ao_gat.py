@@ -172,7 +172,9 @@ class AoGatForQuestionGeneration(RemoteCodeModel, PreTrainedModel, GenerationMix
             decoder_input_ids = functional.pad(labels[:, :-1].clamp(min=0), (1, 0), value=start)
         if attention_mask is None or copy_ids is None or decoder_input_ids is None:
             raise ValueError("AO-GAT needs all of AoGatProcessor's outputs, with labels or decoder_input_ids.")
-        encoded = encoder_outputs or self.encoder(input_ids, attention_mask, tag_ids, heads, answer_ids, answer_mask)
+        encoded: Any = encoder_outputs or self.encoder(
+            input_ids, attention_mask, tag_ids, heads, answer_ids, answer_mask
+        )
         rows, steps = decoder_input_ids.shape
         passages = torch.arange(rows, device=copy_ids.device) // (rows // len(copy_ids))
         copy_ids = copy_ids[passages]

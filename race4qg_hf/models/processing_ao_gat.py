@@ -20,6 +20,7 @@ from .words import best_window, fold, is_content, overlap_scores, stem
 
 FORMAT_VERSION = 1
 LONGEST_ANSWER = 100
+QUESTION_WORD_COST = 10
 PADDING = {"heads": -1, "labels": -100}
 SIMILAR_WORD_WEIGHT = 0.25  # beside 1 for a word of the answer itself, in choosing the key sentence
 
@@ -150,6 +151,10 @@ class AoGatProcessor(FolderProcessor):
             generated = [index if index < limit else UNKNOWN for index in self.vocabulary.encode(question)]
             inputs["labels"] = [*map(slots.get, question, generated), END]
         return Encoding(inputs, window, list(slots))
+
+    def cost(self, example: Example) -> int:
+        """Return a length to batch by. A question word costs a training step as much as several passage words."""
+        return min(len(example.passage.tokens), self.window) + QUESTION_WORD_COST * len(example.question or ())
 
     def pad(self, encodings: Sequence[Encoding]) -> BatchFeature:
         batch = {}

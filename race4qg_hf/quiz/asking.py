@@ -1,7 +1,9 @@
 """Bare questions, unchecked: what `race4qg generate` prints."""
 
+import sys
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from race4qg_hf.bundled import model_source
@@ -25,10 +27,10 @@ def ask_for_rows(path: str, model: str, kind: str | None, count: int) -> Iterato
     from tqdm.auto import tqdm
 
     model_family(model)
-    if path != "-":  # a fault in the last row should not wait for the model to reach it
-        total = sum(1 for _ in _pairs(path))
+    # A fault in a file's last row should not wait for the model to reach it. A pipe can be read only once.
+    total = sum(1 for _ in _pairs(path)) if Path(path).is_file() else None
     rows = _pairs(path)
-    with tqdm(total=None if path == "-" else total, unit="row", delay=2, disable=None) as progress:
+    with tqdm(total=total, unit="row", delay=2, disable=None) as progress:
         while batch := list(islice(rows, ROWS_AT_ONCE)):
             for (row, _), found in zip(
                 batch, load_asker(model).ask([pair for _, pair in batch], kind, count), strict=True
@@ -45,7 +47,10 @@ def ask_about(passage: str, model: str, count: int) -> list[str]:
     if model_family(model) in ("writer", "ao-gat"):
         from race4qg_hf.quiz.making import make_quiz
 
-        return [item.question for item in make_quiz(passage, count, types="open", model=model).items]
+        quiz = make_quiz(passage, count, types="open", model=model)
+        if quiz.shortfall:
+            print(f"race4qg: {quiz.shortfall}", file=sys.stderr)
+        return [item.question for item in quiz.items]
     from race4qg_hf.quiz.sq_generator import SqGenerator
 
     return [found["question"] for found in SqGenerator(model_source(model)).ask_about(passage, count)]

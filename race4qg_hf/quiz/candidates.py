@@ -13,7 +13,8 @@ class Candidate:
     focus: Focus
     context: range  # the sentences that the model is shown
     reasons: list[str] = field(default_factory=list)  # why it is rejected; empty while it is not
-    quality: float = 0.0
+    quality: float = 0.0  # roughly the chance that it is usable
+    checked: bool = False
 
     def require(self, check: str, score: float, least: float, reason: str) -> None:
         """Record a check's score, and reject the candidate if it is too low."""

@@ -1,19 +1,25 @@
-"""Pick, from many wrong options, a few that are unlike the key and each other and agree with it in form."""
+"""Pick, from many wrong options, three that are unlike the key and each other and agree with it in form."""
 
+import math
 import re
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
 from race4qg_hf.models.words import WORD, content_stems, fold, stem
-from race4qg_hf.quiz.wording import POINTS_AT_OPTIONS, is_garbled
+from race4qg_hf.quiz.wording import POINTS_AT_OPTIONS, is_garbled, likeness, repeats_a_word
 
+DISTRACTORS = 3
 SAME_MEANING = 0.86  # cosine
 LIKENESS_COST = 2.0  # against 1 for the whole span from the writer's first option to its last
 NUMBER = re.compile(
-    r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|"
-    r"hundred|thousand|million|billion|half|once|twice|\w+day|january|february|march|april|june|july|august|\w+ember|october)\b"
+    r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|hundred|thousand|million|billion"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|half|once|twice|\w+day|january|february|march|april|june|july"
+    r"|august|\w+ember|october)\b"
 )
+# If "over 5,000" is right, so is "over 100".
+BOUND = re.compile(r"\b(?:over|under|within|up to|at least|at most|(?:more|less|fewer) than)\b")
 OPENINGS = {
     "aim": ("to", "so"),
     "place or time": ("in", "at", "on", "from", "near", "under", "after", "before", "during", "behind", "beside"),
@@ -27,7 +33,9 @@ def well_formed(key: str, options: Sequence[str], evidence: str) -> list[str]:
     said = content_stems(evidence)
     for option in options:
         words = content_stems(option)
-        if not words or is_garbled(option) or POINTS_AT_OPTIONS.search(option) or not _same_form(key, option):
+        if not words or is_garbled(option) or repeats_a_word(option) or POINTS_AT_OPTIONS.search(option):
+            continue
+        if not _same_form(key, option) or (_is_number(option) and BOUND.search(fold(option))):
             continue
         # What the evidence itself says may well be right too, unless it is one of its other numbers.
         if words <= said and not _is_number(key):
@@ -38,23 +46,41 @@ def well_formed(key: str, options: Sequence[str], evidence: str) -> list[str]:
     return kept
 
 
-def most_varied(texts: Sequence[str], vectors: np.ndarray, count: int) -> list[int]:
-    """Return up to `count` indices after the first, which is the key's. `vectors` have unit length."""
+def cosines_between(texts: Sequence[str], vectors: np.ndarray) -> np.ndarray:
+    """The first text is the key. Numbers and dates all look alike to the encoder, and differ for a pupil."""
     cosines = vectors @ vectors.T
+    return np.minimum(cosines, 0.4 + cosines / 20) if _is_number(texts[0]) else cosines
+
+
+def most_varied(cosines: np.ndarray, count: int) -> list[int]:
+    """Return up to `count` indices after the first, which is the key's."""
     chosen = [0]
-    # Numbers and dates all look alike to the encoder, and differ for a pupil.
-    limit = 1.1 if _is_number(texts[0]) else SAME_MEANING
     while len(chosen) <= count:
-        likeness = cosines[:, chosen].max(axis=1)
-        allowed = [index for index in range(len(texts)) if index not in chosen and likeness[index] < limit]
+        nearest = cosines[:, chosen].max(axis=1)
+        allowed = [index for index in range(len(cosines)) if index not in chosen and nearest[index] < SAME_MEANING]
         if not allowed:
             break
-        chosen.append(min(allowed, key=lambda index: index / len(texts) + LIKENESS_COST * likeness[index]))
+        chosen.append(min(allowed, key=lambda index: index / len(cosines) + LIKENESS_COST * nearest[index]))
     return chosen[1:]
 
 
+def best_set(texts: Sequence[str], chances: dict[int, float], cosines: np.ndarray) -> tuple[float, tuple[int, ...]]:
+    """Return the three of `chances`' indices that are likeliest to be all sound and distinct, after that chance."""
+
+    def distinct(first: int, second: int) -> float:
+        reworded = likeness(texts[first], texts[second]) >= 0.5 and not _is_number(texts[0])
+        return (1 - 0.6 * max(0.0, float(cosines[first, second]) - 0.45)) * (0.85 if reworded else 1)
+
+    def chance(indices: tuple[int, ...]) -> float:
+        return math.prod(chances[index] for index in indices) * math.prod(
+            distinct(*pair) for pair in combinations(indices, 2)
+        )
+
+    return max(((chance(indices), indices) for indices in combinations(chances, DISTRACTORS)), default=(0.0, ()))
+
+
 def _is_number(text: str) -> bool:
-    return len(text.split()) <= 6 and bool(NUMBER.search(fold(text)))
+    return len(text.split()) <= 4 and bool(NUMBER.search(fold(text)))
 
 
 def _overlaps(first: str, second: str) -> bool:
@@ -64,11 +90,10 @@ def _overlaps(first: str, second: str) -> bool:
 
 
 def _same_form(key: str, option: str) -> bool:
-    first, second = (WORD.findall(fold(text)) for text in (key, option))
-    if max(len(first), len(second)) > 2 * min(len(first), len(second)) + 1:
-        return False
-    kinds = [
-        next((kind for kind, words in OPENINGS.items() if stem(text[0]) in map(stem, words)), None)
-        for text in (first, second)
-    ]
-    return kinds[0] == kinds[1]
+    shorter, longer = sorted((len(key), len(option)))
+    return longer <= 1.6 * shorter + 8 and _opening(key) == _opening(option)
+
+
+def _opening(text: str) -> str | None:
+    first = stem(WORD.findall(fold(text))[0])
+    return next((kind for kind, words in OPENINGS.items() if first in map(stem, words)), None)

@@ -9,13 +9,14 @@ from race4qg_hf.models.skills import WHOLE_PASSAGE_SKILLS
 from race4qg_hf.quiz.text import Text
 
 FEWEST_WORDS, MOST_WORDS = 6, 60
+WHOLE_PASSAGE_WORDS = range(60, 451)
 # Words that show a sentence can carry a question of a skill.
 CUES = {
     "cause": re.compile(
-        r"\b(?:because|so that|in order to|due to|thanks to|as a result|therefore|that(?:'s| is) why|reason|caused?|"
-        r"causes|led to|leads? to|so as to|for fear|in the hope|hoping to|which means)\b|, (?:so|for|as|since) (?:the|it|he|she|they|"
-        r"we|I|there|[A-Z])|\bso \w+ that\b|^(?:To|Since) \w+ [^,]+,|\bto (?:help|keep|avoid|protect|prevent|save|stop|"
-        r"reduce|raise|find|make sure)\b",
+        r"\b(?:because|so that|in order to|due to|thanks to|as a result|therefore|that(?:'s| is) why|reason|caused?"
+        r"|causes|led to|leads? to|so as to|for fear|in the hope|hoping to|which means)\b|\bso \w+ that\b"
+        r"|, (?:so|for|as|since) (?:the|it|he|she|they|we|I|there|(?-i:[A-Z]\w+))\b|^(?:To|Since) \w+ [^,]+,"
+        r"|\bto (?:help|keep|avoid|protect|prevent|save|stop|reduce|raise|find|make sure)\b",
         re.IGNORECASE,
     ),
     "inference": re.compile(
@@ -25,6 +26,7 @@ CUES = {
     "vocabulary": re.compile(r"\b[a-z]{7,}\b"),
 }
 FACT = re.compile(r"\d|(?<=[a-z,] )[A-Z][a-z]")
+SPEECH = re.compile('["“”]')
 LEANS_ON_CONTEXT = re.compile(r"[\"“'‘]|(?:It|This|That|These|Those|There|You)\b")
 
 
@@ -49,8 +51,14 @@ def plan_zones(text: Text, count: int, skills: Sequence[str], chance: random.Ran
         for skill in skills:
             if skill not in WHOLE_PASSAGE_SKILLS:
                 cued = skill == "detail" or CUES[skill].search(sentence)
-                zone.append((promise + (0.5 * (skill != "detail") if cued else -1.0), Focus(index, skill)))
+                zone.append((promise + (0.2 * (skill == "cause") if cued else -1.0), Focus(index, skill)))
     return [[focus for _, focus in sorted(zone, key=lambda pair: -pair[0])] for zone in zones]
+
+
+def whole_passage_focuses(text: Text, skills: Sequence[str]) -> list[Focus]:
+    """A main idea needs a text that is long enough to have one, and short enough for the writer to read at once."""
+    suits = len(text.passage.split()) in WHOLE_PASSAGE_WORDS and len(_askable(text)) >= 4
+    return [Focus(None, skill) for skill in skills if suits and skill in WHOLE_PASSAGE_SKILLS]
 
 
 def _askable(text: Text) -> list[int]:
@@ -59,7 +67,7 @@ def _askable(text: Text) -> list[int]:
     for index, sentence in enumerate(text.sentences):
         length = len(sentence.split())
         is_title = length < 12 and sentence[-1].isalnum() and index == 0 and len(text.sentences) > 1
-        if length >= FEWEST_WORDS - 2 and len(text.stems[index]) >= 3 and not is_title and "?" not in sentence[-2:]:
+        if length >= 4 and len(text.stems[index]) >= 3 and not is_title and "?" not in sentence[-2:]:
             found.setdefault(frozenset(text.stems[index]), index)
     return list(found.values())
 
@@ -69,6 +77,7 @@ def _promise(sentence: str, content_words: int) -> float:
     return (
         min(content_words, 8) / 8
         + 0.2 * bool(FACT.search(sentence))
-        - 0.4 * bool(LEANS_ON_CONTEXT.match(sentence))
+        - 0.3 * bool(LEANS_ON_CONTEXT.match(sentence))
+        - 0.3 * bool(SPEECH.search(sentence))
         - 0.5 * (not FEWEST_WORDS <= length <= MOST_WORDS)
     )

@@ -100,6 +100,7 @@ def _convert(adapter: str, backbone: str, folder: Path) -> None:
             f"The writer needs {backbone}, which is not cached and could not be downloaded; "
             "connect to the internet once and try again."
         ) from error
+    model.config.tie_word_embeddings = model.get_input_embeddings().weight is model.get_output_embeddings().weight
     merged = PeftModel.from_pretrained(model, adapter, torch_device="cpu").merge_and_unload()
 
     class Converter(ctranslate2.converters.TransformersConverter):

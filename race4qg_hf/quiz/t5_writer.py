@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from race4qg_hf.models import writer_prompts as prompts
-from race4qg_hf.models.writer_prompts import CLASSROOM, COMPLETION, NARROW
+from race4qg_hf.models.writer_prompts import CLASSROOM, COMPLETION
 from race4qg_hf.quiz.spelling import Spelling
 from race4qg_hf.quiz.t5_engine import T5Engine
 from race4qg_hf.quiz.text import split_texts
@@ -39,16 +39,11 @@ class T5Writer:
             drafts.append([Draft(part[0].strip(), part[1].strip(), score) for part, score in parts if len(part) == 2])
         return drafts
 
-    def answer(self, problems: Sequence[Problem]) -> list[Written]:
-        tasks = [prompts.answer(problem.context or "", problem.stem) for problem in problems]
-        return [found[0] for found in self._generate(tasks, beam_size=1, max_decoding_length=32)]
-
-    def distract(self, problems: Sequence[Problem]) -> list[list[str]]:
+    def distract(self, problems: Sequence[Problem]) -> list[list[Written]]:
         tasks = [prompts.distract(p.context or "", p.stem, p.options[0], CLASSROOM) for p in problems]
         # Written as a list, the three repeat each other; many beams for the first option differ far more.
         ends = [f"▁{BAR}", "</s>"]
-        results = self._generate(tasks, beam_size=12, num_hypotheses=12, end_token=ends, max_decoding_length=24)
-        return [[written.text for written in found] for found in results]
+        return self._generate(tasks, beam_size=12, num_hypotheses=12, end_token=ends, max_decoding_length=24)
 
     def choose(self, problems: Sequence[Problem]) -> list[list[float]]:
         tasks = [Spelling(prompts.choose(p.context, p.stem, p.options), self._knows).plain for p in problems]

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 from race4qg_hf.bundled import checkpoint_path
 from race4qg_hf.models.parsing import Parser, Span
-from race4qg_hf.models.words import content_stems, overlap_scores
+from race4qg_hf.models.words import WORD, content_stems, fold, overlap_scores
 from race4qg_hf.models.writer_prompts import window
 
 
@@ -22,6 +22,10 @@ class Text:
     @cached_property
     def stems(self) -> list[set[str]]:
         return [content_stems(sentence) for sentence in self.sentences]
+
+    @cached_property
+    def words(self) -> set[str]:
+        return set(WORD.findall(fold(self.passage)))
 
     def around(self, index: int, words: int) -> range:
         """Return the sentences around one that fit a number of words."""

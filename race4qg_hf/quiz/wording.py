@@ -1,9 +1,12 @@
 """Faults that show in an item's words alone."""
 
 import re
+from collections.abc import Collection
 from itertools import pairwise
 
-from race4qg_hf.models.words import WORD, content_stems, fold
+from race4qg_hf.inputs.passage import english_dictionary
+from race4qg_hf.models.skills import WHOLE_PASSAGE_SKILLS
+from race4qg_hf.models.words import STOP_WORDS, WORD, content_stems, fold
 from race4qg_hf.quiz.schema import Item
 
 QUESTION_WORD = re.compile(r"\b(?:wh(?:at|y|o|om|ose|en|ere|ich)|how)\b", re.IGNORECASE)
@@ -13,9 +16,10 @@ EXAM_FRAME = re.compile(
 REMNANT = re.compile(r"/s>|extra_id|<\w+>|⁇|\|")
 # A pronoun is stray when nothing before it in the stem could be its referent.
 STRAY_PRONOUN = re.compile(
-    r"(?:(?:wh\w+|how(?: many \w+| much| long| often| old)?|in|to|for|at|from|according|of|with)(?:'s)? )*"
-    r"(?:\w+ )??(?:(?:do|does|did|is|are|was|were|has|have|had|can|could|will|would|should|must|happened to|happens to)(?:n't)? )"
-    r"(?:he|she|they|it|him|them|his|her|their|its|this|these|that|those|I|my)\b|(?:he|she|they|it|his|her|their|this|these)\b",
+    r"(?:(?:wh\w+|how(?: many \w+| much| long| often| old)?|in|to|for|at|from|of|with)(?:'s)? )*(?:\w+ )??"
+    r"(?:do|does|did|is|are|was|were|has|have|had|can|could|will|would|should|must|happen(?:ed|s) to)(?:n't)? "
+    r"(?:he|she|they|it(?! \w+ (?:to|for|that)\b| take)|him|them|his|her|their|its|this|these|that|those)\b"
+    r"|(?:he|she|they|it|his|her|their|this|these)\b",
     re.IGNORECASE,
 )
 FIRST_PERSON = re.compile(r"\b(?:I|me|my|My)\b")
@@ -24,8 +28,14 @@ POINTS_AT_OPTIONS = re.compile(
 )
 
 
-def stem_fault(stem: str, completion: bool = False) -> str | None:
-    """Return what makes a stem unclear, if anything does."""
+def item_fault(item: Item, passage_words: Collection[str]) -> str | None:
+    """Return what is wrong with a draft's stem or key, if anything is. `passage_words` are folded."""
+    if invented_word(f"{item.question} {item.answer}", passage_words):
+        return "it has a word that is neither English nor in the passage"
+    return _stem_fault(item.question, item.type == "true_false") or _key_fault(item.question, item.answer)
+
+
+def _stem_fault(stem: str, completion: bool) -> str | None:
     unquoted = re.sub(r'"[^"]*"', "X", stem)
     if completion and (stem.count("_") != 1 or not re.search(r"\w.* _ ?\.?$", stem)):
         return "the statement does not end in one blank"
@@ -37,10 +47,10 @@ def stem_fault(stem: str, completion: bool = False) -> str | None:
         return "the stem points at options or at a layout that the pupil can't see"
     if STRAY_PRONOUN.match(unquoted) or FIRST_PERSON.search(unquoted):
         return "the stem has a pronoun with nothing to refer to"
-    return "the stem is garbled" if is_garbled(stem) else None
+    return "the stem is garbled" if is_garbled(stem) or repeats_a_word(unquoted) else None
 
 
-def key_fault(stem: str, key: str) -> str | None:
+def _key_fault(stem: str, key: str) -> str | None:
     key_words = content_stems(key)
     if not key_words or is_garbled(key) or POINTS_AT_OPTIONS.search(key):
         return "the key is garbled or empty"
@@ -63,6 +73,17 @@ def is_garbled(text: str) -> bool:
     )
 
 
+def repeats_a_word(text: str) -> bool:
+    """As in "What did Henry ask Henry to do?"."""
+    words = [word for word in WORD.findall(fold(text)) if word.isalpha() and word not in STOP_WORDS]
+    return len(set(words)) < len(words)
+
+
+def invented_word(text: str, passage_words: Collection[str]) -> bool:
+    words = {word for word in WORD.findall(fold(text)) if word.isalpha() and word not in passage_words} - STOP_WORDS
+    return any(word not in english_dictionary() for word in words)
+
+
 def likeness(first: str, second: str) -> float:
     """Return the share of content words that two texts have in common."""
     a, b = content_stems(first), content_stems(second)
@@ -71,12 +92,17 @@ def likeness(first: str, second: str) -> float:
 
 def conflict(new: Item, old: Item) -> str | None:
     """Return why two items can't be in one quiz, if they can't."""
-    if new.evidence and old.evidence and new.evidence[0].text == old.evidence[0].text:
+    general = [item.skill in WHOLE_PASSAGE_SKILLS for item in (new, old)]
+    if all(general):
+        return "another item asks about the whole passage"
+    if not any(general) and new.evidence and old.evidence and new.evidence[0].text == old.evidence[0].text:
         return "another item asks about the same sentence"
     if likeness(new.question, old.question) > 0.6 or (_key(new) and likeness(_key(new), _key(old)) > 0.6):
         return "another item asks much the same"
     for one, other in ((new, old), (old, new)):
         key_words = content_stems(_key(one)) - content_stems(one.question)
+        if one.skill in WHOLE_PASSAGE_SKILLS:  # every stem names the topic
+            continue
         if key_words and len(key_words & content_stems(other.question)) >= 0.75 * len(key_words):
             return "it gives away, or is given away by, another item"
     return None

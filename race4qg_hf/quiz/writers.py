@@ -59,10 +59,7 @@ class Writer(Asker, Protocol):
     def draft(self, briefs: Sequence[Brief]) -> list[list[Draft]]:
         """Return a few stems, with their keys, for each brief."""
 
-    def answer(self, problems: Sequence[Problem]) -> list[Written]:
-        """Answer each stem from its context."""
-
-    def distract(self, problems: Sequence[Problem]) -> list[list[str]]:
+    def distract(self, problems: Sequence[Problem]) -> list[list[Written]]:
         """Return several wrong options for each, likeliest first."""
 
     def choose(self, problems: Sequence[Problem]) -> list[list[float]]:

@@ -17,7 +17,7 @@ training:
   warmup_steps: 400
   weight_decay: 0.05
   adam_beta2: 0.98
-  num_train_epochs: 16
+  num_train_epochs: 12
   per_device_train_batch_size: 384
   per_device_eval_batch_size: 512
   logging_steps: 100

@@ -127,8 +127,7 @@ class AoGatRecipe(TrainerRecipe):
         def collate(examples: list[Example]) -> BatchFeature:
             return processor.pad([processor.encode(example) for example in examples])
 
-        # A step costs about as much per question word as per ten passage words.
-        lengths = [min(len(e.passage.tokens), processor.window) + 10 * len(e.question or ()) for e in train]
+        lengths = list(map(processor.cost, train))
         facts = {"parser": processor.parser.name}
         return Job(self._model(processor, folder), processor, train, validation, collate, lengths, facts)
 
