@@ -14,7 +14,7 @@ import torch
 from race4qg_hf import AoGatConfig, AoGatForQuestionGeneration, AoGatProcessor, checkpoint_path
 from race4qg_hf.data.race import read_race
 from race4qg_hf.data.samples import parse_samples, race_samples
-from race4qg_hf.training.trainer import LengthSampler
+from race4qg_hf.training.trainer import LengthSampler, keep_freed_memory
 
 BATCH, TIMED_BATCHES, POOL = 45, 8, 2250
 REFERENCE_SPEED = 93  # GFLOP/s; rates are scaled to a core this fast
@@ -31,6 +31,7 @@ def matrix_speed() -> float:
 
 def main(race: str) -> None:
     torch.set_num_threads(1)
+    keep_freed_memory()  # as `race4qg train` does
     config, bundled = AoGatConfig(), AoGatProcessor.from_pretrained(Path(checkpoint_path("ao-gat")))
     processor = AoGatProcessor(bundled.vocabulary, bundled.tagger, bundled.parser, config.decoder_vocab_size)
     samples = random.Random(0).sample(race_samples(read_race(race)["train"]), POOL)

@@ -18,8 +18,7 @@ from race4qg_hf.quiz.writers import Problem, Writer
 MOST_EVIDENCE = 3
 READ_OPTIONS = 5
 LEAST_SUPPORT = 0.85
-MOST_RIVALRY = 0.6  # the reader's belief in a wrong option
-LEAST_OPTIONS = 0.3
+LEAST_OPTIONS = 0.35
 LEAST_NEED = 0.05  # one less the reader's belief in the key when it can't see the passage
 
 
@@ -52,11 +51,12 @@ def add_options(text: Text, writer: Writer, candidates: Sequence[Candidate]) -> 
     """Write many wrong options, have the reader try the most varied one by one, and keep the best three."""
     if not candidates:
         return
-    pools = []
+    pools, scores = [], []
     for candidate, written in zip(candidates, writer.distract(_keyed(text, candidates)), strict=True):
         key, evidence = candidate.item.answer, " ".join(one.text for one in candidate.item.evidence)
-        options = [option.text for option in written if not invented_word(option.text, text.words)]
-        pools.append([key, *well_formed(key, options, evidence)])
+        options = well_formed(key, [one for one in written if not invented_word(one.text, text.words)], evidence)
+        pools.append([key, *options])
+        scores.append(options)
     vectors = np.split(
         sentence_vectors([option for pool in pools for option in pool]), np.cumsum([len(p) for p in pools])
     )
@@ -68,11 +68,9 @@ def add_options(text: Text, writer: Writer, candidates: Sequence[Candidate]) -> 
         for index in indices
     ]
     beliefs = iter(writer.choose(problems))
-    for candidate, pool, indices, matrix in zip(candidates, pools, varied, cosines, strict=True):
+    for candidate, pool, score, indices, matrix in zip(candidates, pools, scores, varied, cosines, strict=True):
         rivalry = {index: next(beliefs)[0] for index in indices}
-        chances = {
-            index: option_chance(candidate, belief) for index, belief in rivalry.items() if belief <= MOST_RIVALRY
-        }
+        chances = {index: option_chance(candidate, score[pool[index]], rivalry[index]) for index in indices}
         chance, chosen = best_set(pool, chances, matrix)
         # The first is the least likely to be right: a true/false item takes that one.
         candidate.item.options = [pool[0], *(pool[index] for index in sorted(chosen, key=rivalry.__getitem__))]

@@ -9,10 +9,12 @@ import numpy as np
 
 from race4qg_hf.models.words import WORD, content_stems, fold, stem
 from race4qg_hf.quiz.wording import POINTS_AT_OPTIONS, is_garbled, likeness, repeats_a_word
+from race4qg_hf.quiz.writers import Written
 
 DISTRACTORS = 3
 SAME_MEANING = 0.86  # cosine
-LIKENESS_COST = 2.0  # against 1 for the whole span from the writer's first option to its last
+RELATED = 0.5  # a lower cosine is no better: it is the mark of nonsense
+LIKENESS_COST = 3.0  # against 1 for the whole span from the writer's first option to its last
 NUMBER = re.compile(
     r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|hundred|thousand|million|billion"
     r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|half|once|twice|\w+day|january|february|march|april|june|july"
@@ -27,36 +29,37 @@ OPENINGS = {
 }
 
 
-def well_formed(key: str, options: Sequence[str], evidence: str) -> list[str]:
-    """Keep the options that could stand beside the key, written with its capital and full stop."""
-    kept: list[str] = []
+def well_formed(key: str, options: Sequence[Written], evidence: str) -> dict[str, float]:
+    """Keep the options that could stand beside the key, with its capital and full stop, and their scores."""
+    kept: dict[str, float] = {}
     said = content_stems(evidence)
-    for option in options:
+    for written in options:
+        option = written.text
         words = content_stems(option)
         if not words or is_garbled(option) or repeats_a_word(option) or POINTS_AT_OPTIONS.search(option):
             continue
-        if not _same_form(key, option) or (_is_number(option) and BOUND.search(fold(option))):
+        if not _same_form(key, option) or (is_number(option) and BOUND.search(fold(option))):
             continue
         # What the evidence itself says may well be right too, unless it is one of its other numbers.
-        if words <= said and not _is_number(key):
+        if words <= said and not is_number(key):
             continue
         if not any(_overlaps(option, other) for other in (key, *kept)):
             option = option.removesuffix(".") + "." * key.endswith(".")
-            kept.append(option[0].upper() + option[1:] if key[0].isupper() else option)
+            kept[option[0].upper() + option[1:] if key[0].isupper() else option] = written.score
     return kept
 
 
 def cosines_between(texts: Sequence[str], vectors: np.ndarray) -> np.ndarray:
     """The first text is the key. Numbers and dates all look alike to the encoder, and differ for a pupil."""
     cosines = vectors @ vectors.T
-    return np.minimum(cosines, 0.4 + cosines / 20) if _is_number(texts[0]) else cosines
+    return cosines.clip(max=RELATED) if is_number(texts[0]) else cosines
 
 
 def most_varied(cosines: np.ndarray, count: int) -> list[int]:
     """Return up to `count` indices after the first, which is the key's."""
     chosen = [0]
     while len(chosen) <= count:
-        nearest = cosines[:, chosen].max(axis=1)
+        nearest = cosines[:, chosen].max(axis=1).clip(min=RELATED)
         allowed = [index for index in range(len(cosines)) if index not in chosen and nearest[index] < SAME_MEANING]
         if not allowed:
             break
@@ -68,8 +71,8 @@ def best_set(texts: Sequence[str], chances: dict[int, float], cosines: np.ndarra
     """Return the three of `chances`' indices that are likeliest to be all sound and distinct, after that chance."""
 
     def distinct(first: int, second: int) -> float:
-        reworded = likeness(texts[first], texts[second]) >= 0.5 and not _is_number(texts[0])
-        return (1 - 0.6 * max(0.0, float(cosines[first, second]) - 0.45)) * (0.85 if reworded else 1)
+        reworded = likeness(texts[first], texts[second]) >= 0.5 and not is_number(texts[0])
+        return (1 - 0.6 * max(0.0, float(cosines[first, second]) - RELATED)) * (0.85 if reworded else 1)
 
     def chance(indices: tuple[int, ...]) -> float:
         return math.prod(chances[index] for index in indices) * math.prod(
@@ -79,7 +82,7 @@ def best_set(texts: Sequence[str], chances: dict[int, float], cosines: np.ndarra
     return max(((chance(indices), indices) for indices in combinations(chances, DISTRACTORS)), default=(0.0, ()))
 
 
-def _is_number(text: str) -> bool:
+def is_number(text: str) -> bool:
     return len(text.split()) <= 4 and bool(NUMBER.search(fold(text)))
 
 

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 
 from race4qg_hf.models.words import content_stems
 from race4qg_hf.quiz.candidates import Candidate
+from race4qg_hf.quiz.options import is_number
 from race4qg_hf.quiz.planning import CUES, SPEECH
 from race4qg_hf.quiz.text import Text
 
@@ -22,7 +23,7 @@ STEM_WEIGHTS = {
     "why without a reason": -0.56,
 }
 WHOLE_PASSAGE_WEIGHTS = {"bias": -4.31, "fluency": 1.67, "support": 0.77}
-OPTION_WEIGHTS = {"bias": 0.62, "support": -0.3, "whole passage": 1.3, "number": 1.79}
+OPTION_WEIGHTS = {"bias": 1.05, "support": -0.31, "fluency": 0.64, "whole passage": 1.34, "number": 2.13}
 USUAL_SUPPORT = 0.98  # assumed until the reader has looked
 PRONOUN = re.compile(r"\b(?:he|she|they|him|her|them|his|their|it)\b", re.IGNORECASE)
 
@@ -46,12 +47,13 @@ def stem_signals(text: Text, candidate: Candidate) -> dict[str, float]:
     }
 
 
-def option_chance(candidate: Candidate, support: float) -> float:
-    """`support` is the reader's belief that the option is right."""
+def option_chance(candidate: Candidate, fluency: float, support: float) -> float:
+    """`fluency` is the writer's score for the option, and `support` the reader's belief that it is right."""
     signals = {
         "support": _log_odds(support),
+        "fluency": math.log(fluency),
         "whole passage": candidate.focus.sentence is None,
-        "number": any(map(str.isdigit, candidate.item.answer)),
+        "number": is_number(candidate.item.answer),
     }
     return _chance(signals, OPTION_WEIGHTS)
 

@@ -17,8 +17,8 @@ from race4qg_hf.quiz.workshop import Workshop
 
 PLACES_AT_ONCE = 5
 # Each round: new drafts for each open place, and the quality that a candidate needs to be taken.
-ROUNDS = ((4, 0.68), (2, 0.55), (2, 0.0), (0, 0.0))
-CHECKED_PER_PLACE = 1.6
+ROUNDS = ((5, 0.7), (2, 0.58), (1, 0.45), (2, 0.0), (0, 0.0))
+CHECKED_PER_PLACE = 2
 # What counts against a candidate for each item already in its zone, in a short text and in a long one
 CROWDING, LONG_CROWDING, LONG_TEXT = 0.12, 0.5, 40  # sentences
 VARIETY = 0.1  # what counts for the first item of a skill other than detail
@@ -61,7 +61,7 @@ class Selection:
                 self.candidates += self.workshop.draft(orders) if orders else []
                 for type, count in Counter(place.type for place in places).items():
                     open_places = [place for place in places if place.type == type]
-                    shortlist = self._best(type, standard, round(CHECKED_PER_PLACE * count), checked_only=False)
+                    shortlist = self._best(type, standard, CHECKED_PER_PLACE * count + 1, checked_only=False)
                     self.workshop.check([candidate for candidate in shortlist if not candidate.checked], standard)
                     for place, candidate in zip(open_places, self._best(type, standard, count, True), strict=False):
                         place.filled = True

@@ -1,10 +1,12 @@
 """The fine-tuned T5 behind the quiz's `Writer` interface."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from race4qg_hf.models import writer_prompts as prompts
+from race4qg_hf.models.words import STOP_WORDS, fold
 from race4qg_hf.models.writer_prompts import CLASSROOM, COMPLETION
 from race4qg_hf.quiz.spelling import Spelling
 from race4qg_hf.quiz.t5_engine import T5Engine
@@ -40,7 +42,7 @@ class T5Writer:
         return drafts
 
     def distract(self, problems: Sequence[Problem]) -> list[list[Written]]:
-        tasks = [prompts.distract(p.context or "", p.stem, p.options[0], CLASSROOM) for p in problems]
+        tasks = [prompts.distract(p.context or "", p.stem, _in_lower_case(p), CLASSROOM) for p in problems]
         # Written as a list, the three repeat each other; many beams for the first option differ far more.
         ends = [f"▁{BAR}", "</s>"]
         return self._generate(tasks, beam_size=12, num_hypotheses=12, end_token=ends, max_decoding_length=24)
@@ -58,3 +60,15 @@ class T5Writer:
             [Written(spelling.restore(written.text), written.score) for written in found]
             for spelling, found in zip(spellings, results, strict=True)
         ]
+
+
+def _in_lower_case(problem: Problem) -> str:
+    """Return the key as it would stand inside a sentence, which its wrong options then do too.
+
+    T5's vocabulary has few common words with a capital. An option that must start with one is spelt from pieces,
+    and often comes out as nonsense.
+    """
+    key = problem.options[0].removesuffix(".")
+    first = key.split()[0] if key.split() else key
+    is_name = fold(first) not in STOP_WORDS and re.search(rf"[\w,] {re.escape(first)}", problem.context or "")
+    return key if is_name or first == "I" or first[1:] != first[1:].lower() else key[:1].lower() + key[1:]

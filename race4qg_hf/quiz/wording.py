@@ -10,9 +10,7 @@ from race4qg_hf.models.words import STOP_WORDS, WORD, content_stems, fold
 from race4qg_hf.quiz.schema import Item
 
 QUESTION_WORD = re.compile(r"\b(?:wh(?:at|y|o|om|ose|en|ere|ich)|how)\b", re.IGNORECASE)
-EXAM_FRAME = re.compile(
-    r"\b(?:following|underlined|paragraph|para|above|statement|sentence|picture)\b|\bNOT\b|\bEXCEPT\b"
-)
+EXAM_FRAME = re.compile(r"\b(?:following|underlined|paragraph|para|above|statement|picture)\b|\bNOT\b|\bEXCEPT\b")
 REMNANT = re.compile(r"/s>|extra_id|<\w+>|⁇|\|")
 # A pronoun is stray when nothing before it in the stem could be its referent.
 STRAY_PRONOUN = re.compile(
@@ -22,6 +20,8 @@ STRAY_PRONOUN = re.compile(
     r"|(?:he|she|they|it|his|her|their|this|these)\b",
     re.IGNORECASE,
 )
+ACTS_ON_ITSELF = re.compile(r"\b(?:did|does|do|will) (?:the )?(\w+) \w+ (?:the )?\1\b(?!')")  # "did Henry ask Henry"
+BRITISH = re.compile(r"(?<=\w\w)(?:our|is(?=e|ing|ation))")
 FIRST_PERSON = re.compile(r"\b(?:I|me|my|My)\b")
 POINTS_AT_OPTIONS = re.compile(
     r"\b(?:of the above|[A-D] (?:and|or) [A-D]\b|not mentioned|we don't know)", re.IGNORECASE
@@ -47,7 +47,7 @@ def _stem_fault(stem: str, completion: bool) -> str | None:
         return "the stem points at options or at a layout that the pupil can't see"
     if STRAY_PRONOUN.match(unquoted) or FIRST_PERSON.search(unquoted):
         return "the stem has a pronoun with nothing to refer to"
-    return "the stem is garbled" if is_garbled(stem) or repeats_a_word(unquoted) else None
+    return "the stem is garbled" if is_garbled(stem) or ACTS_ON_ITSELF.search(unquoted) else None
 
 
 def _key_fault(stem: str, key: str) -> str | None:
@@ -74,14 +74,18 @@ def is_garbled(text: str) -> bool:
 
 
 def repeats_a_word(text: str) -> bool:
-    """As in "What did Henry ask Henry to do?"."""
+    """As in "museums and other museums"."""
     words = [word for word in WORD.findall(fold(text)) if word.isalpha() and word not in STOP_WORDS]
     return len(set(words)) < len(words)
 
 
 def invented_word(text: str, passage_words: Collection[str]) -> bool:
-    words = {word for word in WORD.findall(fold(text)) if word.isalpha() and word not in passage_words} - STOP_WORDS
-    return any(word not in english_dictionary() for word in words)
+    def known(word: str) -> bool:
+        american = BRITISH.sub(lambda match: "or" if match[0] == "our" else "iz", word)
+        forms = {word, word.removesuffix("s"), american}
+        return any(form in passage_words or form in STOP_WORDS or form in english_dictionary() for form in forms)
+
+    return not all(known(fold(word)) for word in WORD.findall(text) if word.isalpha() and not word.isupper())
 
 
 def likeness(first: str, second: str) -> float:

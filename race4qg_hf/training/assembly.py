@@ -22,7 +22,7 @@ from race4qg_hf.training.recipes import Recipe, refuse_unknown
 from race4qg_hf.training.run_folder import RunFolder, read_record
 from race4qg_hf.training.scoring import SCORED_FAMILIES, score_run
 from race4qg_hf.training.settings import command_settings, flatten, identify, portable, portable_command
-from race4qg_hf.training.trainer import RecipeTrainer, refuse_nan
+from race4qg_hf.training.trainer import RecipeTrainer, keep_freed_memory, refuse_nan
 
 DEFAULT_ARGUMENTS = {
     "remove_unused_columns": False,
@@ -106,6 +106,8 @@ class TrainerRecipe(Recipe):
         if self.prepare_only:
             return
         set_seed(arguments.seed)
+        if arguments.use_cpu:
+            keep_freed_memory()
         job = self.load(folder.prepared)
         fitted = self._fit(arguments, len(job.train))
         trainer = RecipeTrainer(job, arguments, self.halve_from_epoch, start["settings"])

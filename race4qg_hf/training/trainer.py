@@ -1,5 +1,6 @@
 """The stock Seq2SeqTrainer, with whole checkpoints, batches that a resumed run repeats and AO-GAT's schedule."""
 
+import ctypes
 import math
 import platform
 import sys
@@ -44,6 +45,14 @@ class LengthSampler(torch.utils.data.Sampler[int]):
         whole = len(order) - len(order) % self.batch_size
         batches = torch.tensor(order[:whole]).view(-1, self.batch_size)
         return iter(batches[torch.randperm(len(batches), generator=generator)].flatten().tolist() + order[whole:])
+
+
+def keep_freed_memory() -> None:
+    """Have glibc reuse large blocks. By default each big tensor gets new pages, a third of a CPU step's time."""
+    if platform.libc_ver()[0] == "glibc":
+        library, trim_threshold, mmap_max = ctypes.CDLL(None), -1, -4
+        library.mallopt(mmap_max, 0)
+        library.mallopt(trim_threshold, 2**31 - 1)
 
 
 def halving_factor(epoch: int, first: int) -> float:

@@ -6,14 +6,12 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 from torch.nn import functional
-from torch.nn.utils.rnn import pad_sequence
 
 from .evidence_query import plain_words, statement
 from .sentence_encoder import SentenceEncoder
 from .words import STOP_WORDS, WORD, content_stems, fold, overlap_scores
 
 PRIORS = ("cosine", "votes", "coverage", "answer_coverage", "answer_overlap")
-BATCH_SIZE = 32
 VOTE_SHARPNESS = 10  # a word piece's vote falls by a factor of e for each 0.1 of cosine
 TINY = 1e-6
 
@@ -44,21 +42,12 @@ class EmbeddedPassage:
 class EvidenceEncoder(SentenceEncoder):
     """Keeps the word pieces' states, which the mean blurs: they tell "three" from "four"."""
 
-    @torch.no_grad()
     def embed(self, texts: Sequence[str]) -> list[EmbeddedText]:
         embedded = {}
-        distinct = list(dict.fromkeys(texts))
-        encodings = self.tokenizer(distinct, truncation=True).encodings if distinct else []
-        order = sorted(zip(distinct, encodings, strict=True), key=lambda pair: len(pair[1]))
-        for first in range(0, len(order), BATCH_SIZE):
-            batch = order[first : first + BATCH_SIZE]
-            ids = [torch.tensor(encoding.ids, device=self.model.device) for _, encoding in batch]
-            mask = pad_sequence([torch.ones_like(row) for row in ids], batch_first=True)
-            states = self.model(pad_sequence(ids, batch_first=True), mask).last_hidden_state.float().cpu()
-            for (text, encoding), row in zip(batch, states, strict=True):
-                starts = {index: start for index, (start, end) in enumerate(encoding.offsets) if start < end}
-                pieces = functional.normalize(row[list(starts)], dim=-1)
-                embedded[text] = EmbeddedText(text, row[: len(encoding)].mean(0), pieces, list(starts.values()))
+        for text, encoding, states in self.piece_states(texts):
+            starts = {index: start for index, (start, end) in enumerate(encoding.offsets) if start < end}
+            pieces = functional.normalize(states[list(starts)], dim=-1)
+            embedded[text] = EmbeddedText(text, states.mean(0), pieces, list(starts.values()))
         return [embedded[text] for text in texts]
 
     def passages(self, sentences: Sequence[Sequence[str]]) -> list[EmbeddedPassage]:

@@ -1,15 +1,17 @@
 """Frozen, mean-pooled sentence vectors from a BERT-family model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, AutoTokenizer
 
 from .hardware import best_device, fastest_dtype
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-BATCH_SIZE = 64
+BATCH_SIZE = 32
 
 
 class SentenceEncoder:
@@ -18,15 +20,21 @@ class SentenceEncoder:
         self.tokenizer = AutoTokenizer.from_pretrained(name, split_special_tokens=True)
         self.model = AutoModel.from_pretrained(name, dtype=fastest_dtype(device)).to(device)
 
-    @torch.no_grad()
     def __call__(self, texts: Sequence[str]) -> Tensor:
         """Return float32 vectors [texts, size] on the CPU."""
-        vectors = torch.empty(len(texts), self.model.config.hidden_size)
-        order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
+        vectors = {text: states.mean(0) for text, _, states in self.piece_states(texts)}
+        return torch.stack([vectors[text] for text in texts])
+
+    @torch.no_grad()
+    def piece_states(self, texts: Sequence[str]) -> Iterator[tuple[str, Any, Tensor]]:
+        """Yield each distinct text with its encoding and its word pieces' states [pieces, size], shortest first."""
+        distinct = list(dict.fromkeys(texts))
+        encodings = self.tokenizer(distinct, truncation=True).encodings if distinct else []
+        order = sorted(zip(distinct, encodings, strict=True), key=lambda pair: len(pair[1]))
         for first in range(0, len(order), BATCH_SIZE):
-            rows = order[first : first + BATCH_SIZE]
-            inputs = self.tokenizer([texts[row] for row in rows], padding=True, truncation=True, return_tensors="pt")
-            states = self.model(**inputs.to(self.model.device)).last_hidden_state.float()
-            mask = inputs["attention_mask"][..., None]
-            vectors[rows] = ((states * mask).sum(1) / mask.sum(1)).cpu()
-        return vectors
+            batch = order[first : first + BATCH_SIZE]
+            ids = [torch.tensor(encoding.ids, device=self.model.device) for _, encoding in batch]
+            mask = pad_sequence([torch.ones_like(row) for row in ids], batch_first=True)
+            states = self.model(pad_sequence(ids, batch_first=True), mask).last_hidden_state.float().cpu()
+            for (text, encoding), row in zip(batch, states, strict=True):
+                yield text, encoding, row[: len(encoding)]
