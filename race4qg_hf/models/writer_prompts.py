@@ -46,6 +46,12 @@ def choose(context: str | None, question: str, options: Sequence[str]) -> str:
     return f"{task} Question: {question} Options: {listed} Passage: {context}"
 
 
+def confirm(context: str, question: str, key: str) -> str:
+    """Yes or no. The adapter is not trained on this: FLAN knows it, and so errs differently than the adapter does."""
+    task = "Does the response correctly answer the question? OPTIONS: - yes - no"
+    return f'{context} Question: "{question}" Response: "{key}" {task}'
+
+
 def match_scores(sentences: Sequence[str], query: str) -> list[float]:
     return overlap_scores(content_stems(query), [content_stems(sentence) for sentence in sentences])
 

@@ -17,7 +17,7 @@ from race4qg_hf.quiz.writers import Problem, Writer
 
 MOST_EVIDENCE = 3
 READ_OPTIONS = 5
-LEAST_SUPPORT = 0.85
+LEAST_SUPPORT = 0.8
 LEAST_OPTIONS = 0.35
 LEAST_NEED = 0.05  # one less the reader's belief in the key when it can't see the passage
 
@@ -40,6 +40,17 @@ def add_evidence(text: Text, candidates: Sequence[Candidate]) -> None:
             if not item.evidence or candidate.focus.sentence is None or 2 * len(new & key) + len(new & stem) >= 2:
                 item.evidence.append(Evidence(sentence["text"], offset + sentence["start"], offset + sentence["end"]))
                 shown |= new
+
+
+def confirm_drafts(text: Text, writer: Writer, candidates: Sequence[Candidate]) -> None:
+    """A quick first reading, of each draft's own sentence and the one before it."""
+    focused = [(one, index) for one in candidates if (index := one.focus.sentence) is not None]
+    problems = [
+        Problem(text.join(range(max(0, index - 1), index + 1)), one.item.question, [one.item.answer])
+        for one, index in focused
+    ]
+    for (candidate, _), belief in zip(focused, writer.confirm(problems), strict=True):
+        candidate.item.checks["confirmed"] = round(belief, 3)
 
 
 def check_key(text: Text, writer: Writer, candidates: Sequence[Candidate]) -> None:

@@ -72,7 +72,7 @@ def best_set(texts: Sequence[str], chances: dict[int, float], cosines: np.ndarra
 
     def distinct(first: int, second: int) -> float:
         reworded = likeness(texts[first], texts[second]) >= 0.5 and not is_number(texts[0])
-        return (1 - 0.6 * max(0.0, float(cosines[first, second]) - RELATED)) * (0.85 if reworded else 1)
+        return (1 - max(0.0, float(cosines[first, second]) - RELATED)) * (0.85 if reworded else 1)
 
     def chance(indices: tuple[int, ...]) -> float:
         return math.prod(chances[index] for index in indices) * math.prod(
@@ -94,7 +94,13 @@ def _overlaps(first: str, second: str) -> bool:
 
 def _same_form(key: str, option: str) -> bool:
     shorter, longer = sorted((len(key), len(option)))
-    return longer <= 1.6 * shorter + 8 and _opening(key) == _opening(option)
+    # In other units, a wrong amount may be the right one: "one week" and "five working days".
+    same_units = not is_number(key) or _units(key) == _units(option)
+    return longer <= 1.6 * shorter + 8 and _opening(key) == _opening(option) and same_units
+
+
+def _units(text: str) -> set[str]:
+    return content_stems(" ".join(word for word in WORD.findall(fold(text)) if not NUMBER.search(word)))
 
 
 def _opening(text: str) -> str | None:

@@ -10,17 +10,17 @@ from collections.abc import Mapping
 from race4qg_hf.models.words import content_stems
 from race4qg_hf.quiz.candidates import Candidate
 from race4qg_hf.quiz.options import is_number
-from race4qg_hf.quiz.planning import CUES, SPEECH
+from race4qg_hf.quiz.planning import SPEECH
 from race4qg_hf.quiz.text import Text
 
 STEM_WEIGHTS = {
-    "bias": -3.04,
-    "fluency": 1.13,
-    "support": 0.47,
-    "key words in the sentence": 0.6,
-    "speech": -0.83,
-    "pronouns": -0.25,
-    "why without a reason": -0.56,
+    "bias": -2.98,
+    "fluency": 0.89,
+    "confirmed": 0.44,
+    "support": 0.25,
+    "coverage": 0.98,
+    "speech": -0.88,
+    "pronouns": -0.16,
 }
 WHOLE_PASSAGE_WEIGHTS = {"bias": -4.31, "fluency": 1.67, "support": 0.77}
 OPTION_WEIGHTS = {"bias": 1.05, "support": -0.31, "fluency": 0.64, "whole passage": 1.34, "number": 2.13}
@@ -29,22 +29,19 @@ PRONOUN = re.compile(r"\b(?:he|she|they|him|her|them|his|their|it)\b", re.IGNORE
 
 
 def stem_chance(text: Text, candidate: Candidate) -> float:
-    return _chance(
-        stem_signals(text, candidate), WHOLE_PASSAGE_WEIGHTS if candidate.focus.sentence is None else STEM_WEIGHTS
-    )
-
-
-def stem_signals(text: Text, candidate: Candidate) -> dict[str, float]:
-    item, index = candidate.item, candidate.focus.sentence or 0
-    sentence, key = text.sentences[index], content_stems(item.answer)
-    return {
-        "fluency": _log_odds(item.checks["fluency"]),
-        "support": _log_odds(item.checks.get("support", USUAL_SUPPORT)),
-        "key words in the sentence": len(key & text.stems[index]) / max(1, len(key)),
+    item, index = candidate.item, candidate.focus.sentence
+    checks = {"support": USUAL_SUPPORT} | item.checks
+    signals = {name: _log_odds(checks[name]) for name in ("fluency", "confirmed", "support") if name in checks}
+    if index is None:
+        return _chance(signals, WHOLE_PASSAGE_WEIGHTS)
+    sentence, words = text.sentences[index], text.stems[index]
+    signals |= {
+        # An item that leaves much of its sentence out often drops a word that matters.
+        "coverage": len(content_stems(f"{item.question} {item.answer}") & words) / len(words),
         "speech": bool(SPEECH.search(sentence)),
         "pronouns": min(4, len(PRONOUN.findall(sentence))),
-        "why without a reason": item.question.startswith("Why") and not CUES["cause"].search(sentence),
     }
+    return _chance(signals, STEM_WEIGHTS)
 
 
 def option_chance(candidate: Candidate, fluency: float, support: float) -> float:
@@ -59,7 +56,7 @@ def option_chance(candidate: Candidate, fluency: float, support: float) -> float
 
 
 def _chance(signals: Mapping[str, float], weights: Mapping[str, float]) -> float:
-    total = sum(weight * signals.get(name, 1) for name, weight in weights.items())
+    total = weights["bias"] + sum(weights[name] * value for name, value in signals.items())
     return 1 / (1 + math.exp(-total))
 
 

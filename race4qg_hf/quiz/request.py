@@ -8,7 +8,7 @@ from race4qg_hf.quiz.schema import ITEM_TYPES, SKILLS
 from race4qg_hf.quiz.writers import model_family
 
 MOST_ITEMS = 200
-USUAL_SKILLS = ("detail", "cause", "inference", "main_idea")
+USUAL_SKILLS = ("detail", "cause", "main_idea")
 # What can be made with a model that only asks for a given answer
 ASKER_TYPES, ASKER_SKILLS = ("open", "cloze"), ("detail", "cause")
 

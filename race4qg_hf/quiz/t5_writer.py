@@ -36,10 +36,14 @@ class T5Writer:
             prompts.write(b.context, b.sentence, b.skill, COMPLETION if b.completion else CLASSROOM) for b in briefs
         ]
         drafts = []
-        for found in self._generate(tasks, beam_size=2, num_hypotheses=2, max_decoding_length=56):
+        for found in self._generate(tasks, beam_size=3, num_hypotheses=3, max_decoding_length=56):
             parts = [(written.text.split(BAR), written.score) for written in found]
             drafts.append([Draft(part[0].strip(), part[1].strip(), score) for part, score in parts if len(part) == 2])
         return drafts
+
+    def confirm(self, problems: Sequence[Problem]) -> list[float]:
+        tasks = [Spelling(prompts.confirm(p.context or "", p.stem, p.options[0]), self._knows).plain for p in problems]
+        return [yes for yes, _ in self.engine.first_word_probabilities(tasks, [("yes", "no")] * len(tasks))]
 
     def distract(self, problems: Sequence[Problem]) -> list[list[Written]]:
         tasks = [prompts.distract(p.context or "", p.stem, _in_lower_case(p), CLASSROOM) for p in problems]

@@ -101,7 +101,7 @@ def conflict(new: Item, old: Item) -> str | None:
         return "another item asks about the whole passage"
     if not any(general) and new.evidence and old.evidence and new.evidence[0].text == old.evidence[0].text:
         return "another item asks about the same sentence"
-    if likeness(new.question, old.question) > 0.6 or (_key(new) and likeness(_key(new), _key(old)) > 0.6):
+    if likeness(new.question, old.question) >= 0.6 or (_key(new) and likeness(_key(new), _key(old)) >= 0.5):
         return "another item asks much the same"
     for one, other in ((new, old), (old, new)):
         key_words = content_stems(_key(one)) - content_stems(one.question)

@@ -6,7 +6,7 @@ from race4qg_hf.models.skills import question_skill
 from race4qg_hf.models.words import content_stems
 from race4qg_hf.models.writer_prompts import NARROW
 from race4qg_hf.quiz.candidates import Candidate, standing
-from race4qg_hf.quiz.checking import add_evidence, add_options, check_guessing, check_key
+from race4qg_hf.quiz.checking import add_evidence, add_options, check_guessing, check_key, confirm_drafts
 from race4qg_hf.quiz.drafting import Order, asked_drafts, cloze_drafts, written_drafts
 from race4qg_hf.quiz.options import DISTRACTORS
 from race4qg_hf.quiz.planning import Focus
@@ -25,7 +25,7 @@ class Workshop:
         self.text, self.model, self.skills = text, model, skills
 
     def draft(self, orders: Sequence[Order]) -> list[Candidate]:
-        """Return the best draft for each order, with a first estimate of its quality, and the rejected ones."""
+        """Return the best draft for each key, with a first estimate of its quality, and the rejected ones."""
         clozes = cloze_drafts(self.text, [order for order in orders if order[1] == "cloze"])
         orders = [order for order in orders if order[1] != "cloze"]
         if isinstance(self.model, Writer):
@@ -37,11 +37,14 @@ class Workshop:
                 candidate.reasons.append(fault)
             elif candidate.item.skill not in self.skills:
                 candidate.reasons.append(f"it tests {candidate.item.skill}, which was not asked for")
-            elif isinstance(self.model, Writer):
-                candidate.quality = stem_chance(self.text, candidate)
-            else:
+            elif not isinstance(self.model, Writer):
                 self._rate_unread(candidate)
-        best = {(one.focus, one.item.type): one for one in sorted(standing(drafts), key=lambda one: one.quality)}
+        if isinstance(self.model, Writer):
+            confirm_drafts(self.text, self.model, standing(drafts))
+            for candidate in standing(drafts):
+                candidate.quality = stem_chance(self.text, candidate)
+        ranked = sorted(standing(drafts), key=lambda one: one.quality)
+        best = {(one.focus, one.item.type, frozenset(content_stems(one.item.answer))): one for one in ranked}
         return [*clozes, *best.values(), *(candidate for candidate in drafts if candidate.reasons)]
 
     def check(self, candidates: Sequence[Candidate], standard: float) -> None:

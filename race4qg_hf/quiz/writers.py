@@ -59,6 +59,9 @@ class Writer(Asker, Protocol):
     def draft(self, briefs: Sequence[Brief]) -> list[list[Draft]]:
         """Return a few stems, with their keys, for each brief."""
 
+    def confirm(self, problems: Sequence[Problem]) -> list[float]:
+        """Return the probability that each one's only option answers its stem, from a short context."""
+
     def distract(self, problems: Sequence[Problem]) -> list[list[Written]]:
         """Return several wrong options for each, likeliest first."""
 
