@@ -18,7 +18,8 @@ def test_every_bundled_recipe_loads(name):
 
 def test_a_file_extends_a_recipe_and_settings_go_on_top(tmp_path):
     (tmp_path / "mine.yaml").write_text("extends: compact\ntraining:\n  learning_rate: 1e-4\n")
-    recipe = load_recipe(str(tmp_path / "mine.yaml"), ["model.hidden_size=64"])
+    recipe = load_recipe(str(tmp_path / "mine.yaml"), ["model.hidden_size=64", "training.eval_strategy=no"])
+    assert recipe.training["eval_strategy"] == "no"
     assert recipe.training["learning_rate"] == 0.0001
     assert (recipe.model["hidden_size"], recipe.model["decoder_size"]) == (64, 384)
 
@@ -56,7 +57,7 @@ def test_glove_files_are_read_as_published(tmp_path):
 
 @pytest.mark.parametrize("name", ["paper", "compact"])
 def test_a_recipe_lowers_its_loss_and_saves_a_model_that_loads(name, tmp_path):
-    assert main(["train", name, *tiny_settings(tmp_path), "training.num_train_epochs=4"]) == 0
+    assert main(["train", name, *tiny_settings(tmp_path), "training.num_train_epochs=4", "training.eval_steps=4", "score=false"]) == 0
     history = json.loads((tmp_path / "run/training.json").read_text())["history"]
     losses = [entry["eval_loss"] for entry in history if "eval_loss" in entry]
     assert losses[-1] < losses[0]

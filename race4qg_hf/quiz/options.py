@@ -100,7 +100,8 @@ def _same_form(key: str, option: str) -> bool:
 
 
 def _units(text: str) -> set[str]:
-    return content_stems(" ".join(word for word in WORD.findall(fold(text)) if not NUMBER.search(word)))
+    words = content_stems(" ".join(word for word in WORD.findall(fold(text)) if not NUMBER.search(word)))
+    return words | (set(text) & set("%$£€"))
 
 
 def _opening(text: str) -> str | None:

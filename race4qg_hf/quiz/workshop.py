@@ -16,7 +16,8 @@ from race4qg_hf.quiz.text import Text
 from race4qg_hf.quiz.wording import item_fault
 from race4qg_hf.quiz.writers import Asker, Writer
 
-LEAST_CHANCE = 0.45
+LEAST_CHANCE = 0.5
+LEAST_QUALITY = 0.45
 USUAL_OPTIONS = 0.7  # the chance that a set of options is sound, when it is as good as most
 
 
@@ -63,6 +64,8 @@ class Workshop:
             check_guessing(self.model, with_options)
             for candidate in with_options:
                 candidate.quality *= min(1.1, candidate.item.checks["options"] / USUAL_OPTIONS)
+            for candidate in standing(with_options):
+                candidate.require("overall", candidate.quality, LEAST_QUALITY, "the stem and options are both doubtful")
         for candidate in candidates:
             candidate.checked = True
 
