@@ -8,7 +8,7 @@ from contextlib import nullcontext
 
 from race4qg_hf.cli.options import add_model_argument, positive
 from race4qg_hf.errors import UserError
-from race4qg_hf.files import check_output, write_whole
+from race4qg_hf.files import write_whole
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,9 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     output = None if arguments.output == "-" else arguments.output
-    if output:
-        check_output(output, [arguments.file])
-    with write_whole(output, [arguments.file]) if output else nullcontext(sys.stdout.buffer) as file:
+    inputs = ["/dev/stdin" if arguments.file == "-" else arguments.file]
+    with write_whole(output, inputs) if output else nullcontext(sys.stdout.buffer) as file:
         for line in _lines(arguments):
             file.write(f"{line}\n".encode())
 
@@ -44,5 +43,7 @@ def _lines(arguments: argparse.Namespace) -> Iterator[str]:
     elif is_rows_file(arguments.file) or arguments.file == "-":
         rows = ask_for_rows(arguments.file, arguments.model, arguments.kind, arguments.n or 1)
         yield from (json.dumps(row, ensure_ascii=False) for row in rows)
+    elif arguments.kind:
+        raise UserError("--kind needs an answer to ask for; add --answer, or leave out --kind.")
     else:
         yield from ask_about(read_document(arguments.file), arguments.model, arguments.n or 5)

@@ -9,6 +9,7 @@ from race4qg_hf.quiz.candidates import Candidate
 from race4qg_hf.quiz.phrases import Phrase, key_phrases
 from race4qg_hf.quiz.planning import LEANS_ON_CONTEXT, SPEECH, Focus
 from race4qg_hf.quiz.schema import BLANK, Evidence, Item
+from race4qg_hf.quiz.spelling import CONTROL_TOKEN
 from race4qg_hf.quiz.text import Text, bundled_parser
 from race4qg_hf.quiz.writers import Asker, Brief, Writer
 
@@ -72,7 +73,7 @@ def cloze_drafts(text: Text, orders: Sequence[Order]) -> list[Candidate]:
 
 def _stands_alone(sentence: str) -> float:
     quotes = len(SPEECH.findall(sentence))
-    if len(sentence.split()) not in CLOZE_WORDS or "_" in sentence or quotes % 2:
+    if len(sentence.split()) not in CLOZE_WORDS or "_" in sentence or quotes % 2 or CONTROL_TOKEN.search(sentence):
         return 0.0
     return 0.5 if LEANS_ON_CONTEXT.match(sentence) or OPENS_WITH_PRONOUN.match(sentence) else 1.0
 

@@ -28,7 +28,7 @@ def make_quiz(
 
     Args:
         types: Any of mcq (the default), open, true_false and cloze, or "mixed".
-        skills: Any of detail, cause, inference and main_idea (the default is these four), vocabulary and purpose.
+        skills: Any of detail, cause and main_idea (the default is these three), inference, vocabulary and purpose.
         model: writer, ao-gat (open and cloze items only), a folder or a Hub id.
         show_rejected: Keep the rejected candidates, with their reasons, in the quiz's `rejected`.
     """
@@ -77,7 +77,8 @@ def _grow(passage: str, request: Request, fixed: Sequence[Item]) -> Iterator[Qui
     [text] = split_texts([passage])
     selection = Selection(text, request, Workshop(text, load_asker(request.model), request.skills), fixed)
     quiz = Quiz(passage, request.n, [], title=_title(passage))
-    dealer = _Dealer(f"{request.seed} {passage}")
+    # Each text has its own pattern of keys, which a title or the style of its quotes does not change.
+    dealer = _Dealer(f"{request.seed} {sorted(text.stems[-1])}")
     for candidate in selection.fill():
         items = [*quiz.items, dealer.finish(candidate.item)]
         quiz = replace(quiz, items=sorted(items, key=_position))

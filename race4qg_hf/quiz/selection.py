@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle
 
+from race4qg_hf.models.skills import WHOLE_PASSAGE_SKILLS
 from race4qg_hf.quiz.candidates import Candidate, standing
 from race4qg_hf.quiz.drafting import Order
 from race4qg_hf.quiz.planning import Focus, plan_zones, whole_passage_focuses
@@ -17,7 +18,7 @@ from race4qg_hf.quiz.workshop import Workshop
 
 PLACES_AT_ONCE = 5
 # Each round: new drafts for each open place, and the quality that a candidate needs to be taken.
-ROUNDS = ((5, 0.7), (2, 0.58), (1, 0.45), (2, 0.0), (0, 0.0))
+ROUNDS = ((4, 0.7), (2, 0.58), (0, 0.0), (2, 0.0), (0, 0.0))
 CHECKED_PER_PLACE = 2
 # What counts against a candidate for each item already in its zone, in a short text and in a long one
 CROWDING, LONG_CROWDING, LONG_TEXT = 0.12, 0.5, 40  # sentences
@@ -40,12 +41,16 @@ class Selection:
         zones = plan_zones(text, request.n, request.skills, random.Random(request.seed))
         self.places = list(map(Place, cycle(request.types), zones))
         self.zone_of = {focus: number for number, zone in enumerate(zones) for focus in zone}
-        self.crowding = LONG_CROWDING if len(text.sentences) > LONG_TEXT else CROWDING
+        self.is_long = len(text.sentences) > LONG_TEXT
+        self.crowding = LONG_CROWDING if self.is_long else CROWDING
         # A question on the whole passage is one item in five at most, unless nothing else was asked for.
         wanted = request.n >= ITEMS_PER_GENERAL or not self.zone_of
         type = next((name for name in request.types if name in ("mcq", "open")), None)
         self.general = [(focus, type) for focus in whole_passage_focuses(text, request.skills) if wanted and type]
-        self.workshop, self.fixed = workshop, fixed
+        self.workshop, self.items = workshop, list(fixed)
+        starts = {item.evidence[0].start for item in fixed if item.evidence and item.skill not in WHOLE_PASSAGE_SKILLS}
+        self.used: set[int | None] = {index for index, (start, _) in enumerate(text.spans) if start in starts}
+        self.compared: dict[tuple[Candidate, bool], int] = {}  # with how many of `items`, before and after its check
         self.tried: set[Order] = set()
         self.candidates: list[Candidate] = []
         self.chosen: list[Candidate] = []
@@ -60,13 +65,11 @@ class Selection:
                 self.tried.update(orders)
                 self.candidates += self.workshop.draft(orders) if orders else []
                 for type, count in Counter(place.type for place in places).items():
-                    open_places = [place for place in places if place.type == type]
                     shortlist = self._best(type, standard, CHECKED_PER_PLACE * count + 1, checked_only=False)
                     self.workshop.check([candidate for candidate in shortlist if not candidate.checked], standard)
-                    for place, candidate in zip(open_places, self._best(type, standard, count, True), strict=False):
-                        place.filled = True
-                        self.chosen.append(candidate)
-                        yield candidate
+                    best = self._best(type, standard, count, checked_only=True)
+                    self._take(best, [place for place in places if place.type == type])
+                    yield from best
 
     def shortfall(self) -> str | None:
         if len(self.chosen) == len(self.places):
@@ -82,15 +85,23 @@ class Selection:
             return f"{opening}."
         return f"{opening}. Candidates rejected: {reasons.total()}, most often because {reasons.most_common(1)[0][0]}."
 
+    def _take(self, candidates: Sequence[Candidate], places: Sequence[Place]) -> None:
+        """Fill the candidates' own zones first, so that the next drafts come from the zones that have no item."""
+        focuses = {candidate.focus for candidate in candidates}
+        for place in sorted(places, key=lambda place: focuses.isdisjoint(place.zone))[: len(candidates)]:
+            place.filled = True
+        self.chosen += candidates
+        self.items += [candidate.item for candidate in candidates]
+        self.used |= {focus.sentence for focus in focuses}
+
     def _next_orders(self, place: Place, count: int) -> list[Order]:
         """Take untried focuses from the place's own zone, and then from the others."""
-        used = {candidate.focus.sentence for candidate in self.chosen}
         orders: list[Order] = []
         for focus in (focus for zone in (place.zone, self.zone_of) for focus in zone):
             if len(orders) == count:
                 break
             suits = place.type != "cloze" or focus.skill == "detail"
-            if suits and (focus, place.type) not in self.tried and focus.sentence not in used:
+            if suits and (focus, place.type) not in self.tried and focus.sentence not in self.used:
                 self.tried.add((focus, place.type))
                 orders.append((focus, place.type))
         return orders
@@ -99,18 +110,23 @@ class Selection:
         """Return up to `count` candidates that are good, spread out and varied, and clash with no other."""
         pool = [one for one in standing(self.candidates) if one.item.type == type and one not in self.chosen]
         for candidate in pool:
-            others = (*self.fixed, *(other.item for other in self.chosen))
+            others = self.items[self.compared.get((candidate, candidate.checked), 0) :]
+            self.compared[candidate, candidate.checked] = len(self.items)
             if reason := next(filter(None, (conflict(candidate.item, other) for other in others)), None):
                 candidate.reasons.append(reason)
         pool = [one for one in standing(pool) if one.quality >= standard and (one.checked or not checked_only)]
         best: list[Candidate] = []
-        while pool and len(best) < count:
-            best.append(max(pool, key=lambda candidate: self._merit(candidate, [*self.chosen, *best])))
+        while len(best) < count:
+            zones = Counter(self.zone_of.get(other.focus) for other in (*self.chosen, *best))
+            skills = {"detail", *(other.item.skill for other in (*self.chosen, *best))}
+            merits = {
+                one: one.quality - self.crowding * neighbours + VARIETY * (one.item.skill not in skills)
+                for one in pool
+                # In a long text a zone gets a second item only when the others have had all their rounds.
+                if not ((neighbours := zones[self.zone_of.get(one.focus)]) and self.is_long and standard)
+            }
+            if not merits:
+                break
+            best.append(max(merits, key=merits.__getitem__))
             pool = [one for one in pool if one is not best[-1] and not conflict(one.item, best[-1].item)]
         return best
-
-    def _merit(self, candidate: Candidate, beside: Sequence[Candidate]) -> float:
-        zone = self.zone_of.get(candidate.focus)
-        neighbours = sum(self.zone_of.get(other.focus) == zone for other in beside)
-        new_skill = candidate.item.skill not in ("detail", *(other.item.skill for other in beside))
-        return candidate.quality - self.crowding * neighbours + VARIETY * new_skill

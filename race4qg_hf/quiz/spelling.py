@@ -10,13 +10,15 @@ from race4qg_hf.models.words import PLAIN_CHARACTERS
 
 # A word with the symbols attached to it, but without the punctuation around it.
 WORD = re.compile(r"[^\s.,;:!?\"'()\[\]—–…]+")
+CONTROL_TOKEN = re.compile(r"</?s>|<(?:pad|unk|extra_id_\d+)>")
 
 
 class Spelling:
     """Respells what the model can't read ("Zoë" as "Zoe"), and puts the original back into what it writes."""
 
     def __init__(self, text: str, knows: Callable[[str], bool]) -> None:
-        text = text.translate(PLAIN_CHARACTERS)
+        # Spelt out as text, a control token comes back in scraps such as "s>".
+        text = CONTROL_TOKEN.sub(" ", text).translate(PLAIN_CHARACTERS)
         self.table = {ord(c): _respelt(c, knows) for c in set(text) if not (c.isspace() or knows(c))}
         self.plain = text.translate(self.table)
         words = set(WORD.findall(text)) if self.table else set()

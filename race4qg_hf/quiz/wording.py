@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from race4qg_hf.inputs.passage import english_dictionary
 from race4qg_hf.models.skills import WHOLE_PASSAGE_SKILLS
-from race4qg_hf.models.words import STOP_WORDS, WORD, content_stems, fold
+from race4qg_hf.models.words import STOP_WORDS, WORD, content_stems, fold, stem
 from race4qg_hf.quiz.schema import Item
 
 QUESTION_WORD = re.compile(r"\b(?:wh(?:at|y|o|om|ose|en|ere|ich)|how)\b", re.IGNORECASE)
 EXAM_FRAME = re.compile(r"\b(?:following|underlined|paragraph|para|above|statement|picture)\b|\bNOT\b|\bEXCEPT\b")
-REMNANT = re.compile(r"/s>|extra_id|<\w+>|⁇|\|")
+REMNANT = re.compile(r"\bs>|extra_id|<\w+>|⁇|\|")
 # A pronoun is stray when nothing before it in the stem could be its referent.
 STRAY_PRONOUN = re.compile(
     r"(?:(?:wh\w+|how(?: many \w+| much| long| often| old)?|in|to|for|at|from|of|with)(?:'s)? )*(?:\w+ )??"
@@ -75,7 +75,7 @@ def is_garbled(text: str) -> bool:
 
 def repeats_a_word(text: str) -> bool:
     """As in "museums and other museums"."""
-    words = [word for word in WORD.findall(fold(text)) if word.isalpha() and word not in STOP_WORDS]
+    words = [stem(word) for word in WORD.findall(fold(text)) if word.isalpha() and word not in STOP_WORDS]
     return len(set(words)) < len(words)
 
 
@@ -107,10 +107,15 @@ def conflict(new: Item, old: Item) -> str | None:
         key_words = content_stems(_key(one)) - content_stems(one.question)
         if one.skill in WHOLE_PASSAGE_SKILLS:  # every stem names the topic
             continue
-        if key_words and len(key_words & content_stems(other.question)) >= 0.75 * len(key_words):
+        if key_words and len(key_words & content_stems(_shown(other))) >= 0.75 * len(key_words):
             return "it gives away, or is given away by, another item"
     return None
 
 
 def _key(item: Item) -> str:
-    return "" if item.type == "true_false" else item.answer
+    """A true/false item's key is the end of its statement, until the statement is finished."""
+    return "" if item.type == "true_false" and item.answer in ("True", "False") else item.answer
+
+
+def _shown(item: Item) -> str:
+    return f"{item.question} {_key(item)}" if item.type == "true_false" else item.question
