@@ -24,6 +24,7 @@ STEM_WEIGHTS = {
 }
 WHOLE_PASSAGE_WEIGHTS = {"bias": -4.31, "fluency": 1.67, "support": 0.77}
 OPTION_WEIGHTS = {"bias": 1.05, "support": -0.31, "fluency": 0.64, "whole passage": 1.34, "number": 2.13}
+PROBABILITIES: tuple[str, ...] = ("fluency", "confirmed", "support")
 USUAL_SUPPORT = 0.98  # assumed until the reader has looked
 PRONOUN = re.compile(r"\b(?:he|she|they|him|her|them|his|their|it)\b", re.IGNORECASE)
 
@@ -31,7 +32,7 @@ PRONOUN = re.compile(r"\b(?:he|she|they|him|her|them|his|their|it)\b", re.IGNORE
 def stem_chance(text: Text, candidate: Candidate) -> float:
     item, index = candidate.item, candidate.focus.sentence
     checks = {"support": USUAL_SUPPORT} | item.checks
-    signals = {name: _log_odds(checks[name]) for name in ("fluency", "confirmed", "support") if name in checks}
+    signals = {name: _log_odds(checks[name]) for name in PROBABILITIES if name in checks}
     if index is None:
         return _chance(signals, WHOLE_PASSAGE_WEIGHTS)
     sentence, words = text.sentences[index], text.stems[index]

@@ -40,7 +40,7 @@ class _Loader(yaml.SafeLoader):
     """YAML 1.1 reads 1e-4 as text, and the `no` of `eval_strategy: no` as false."""
 
     yaml_implicit_resolvers = {
-        first: [(tag, pattern) for tag, pattern in resolvers if first in "tTfF" or not tag.endswith(":bool")]
+        first: [(tag, pattern) for tag, pattern in resolvers if first in tuple("tTfF") or not tag.endswith(":bool")]
         for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
 
