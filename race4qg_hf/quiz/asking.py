@@ -10,12 +10,14 @@ from race4qg_hf.bundled import model_source
 from race4qg_hf.errors import UserError
 from race4qg_hf.inputs.passage import check_passage, clean_passage
 from race4qg_hf.inputs.rows import read_placed_rows
+from race4qg_hf.quiz.spelling import without_control_tokens
 from race4qg_hf.quiz.writers import load_asker, model_family
 
 ROWS_AT_ONCE = 64
 
 
 def ask_for_answer(passage: str, answer: str, model: str, kind: str | None, count: int) -> list[str]:
+    passage = without_control_tokens(passage)
     check_passage(passage)
     if not answer.strip():
         raise UserError("The answer is empty; give the words that the question should ask for.")
@@ -59,7 +61,7 @@ def ask_about(passage: str, model: str, count: int) -> list[str]:
 def _pairs(path: str) -> Iterator[tuple[dict[str, Any], tuple[str, str]]]:
     for place, row in read_placed_rows(path, ("passage", "answer")):
         try:
-            passage = clean_passage(row["passage"])
+            passage = clean_passage(without_control_tokens(row["passage"]))
         except UserError as error:
             raise UserError(f"{place}: {error}") from error
         if not passage:

@@ -13,12 +13,16 @@ WORD = re.compile(r"[^\s.,;:!?\"'()\[\]—–…]+")
 CONTROL_TOKEN = re.compile(r"</?s>|<(?:pad|unk|extra_id_\d+)>")
 
 
+def without_control_tokens(text: str) -> str:
+    """A model that is shown one as text copies scraps of it, such as "s>"."""
+    return CONTROL_TOKEN.sub(" ", text)
+
+
 class Spelling:
     """Respells what the model can't read ("Zoë" as "Zoe"), and puts the original back into what it writes."""
 
     def __init__(self, text: str, knows: Callable[[str], bool]) -> None:
-        # Spelt out as text, a control token comes back in scraps such as "s>".
-        text = CONTROL_TOKEN.sub(" ", text).translate(PLAIN_CHARACTERS)
+        text = without_control_tokens(text).translate(PLAIN_CHARACTERS)
         self.table = {ord(c): _respelt(c, knows) for c in set(text) if not (c.isspace() or knows(c))}
         self.plain = text.translate(self.table)
         words = set(WORD.findall(text)) if self.table else set()

@@ -1,11 +1,12 @@
 """Run a T5 with its adapter on CTranslate2, in int8: many times faster on a CPU than transformers."""
 
 import hashlib
-import json
+import logging
 import math
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +18,14 @@ from tokenizers import Tokenizer
 
 from race4qg_hf.bundled import cache_path
 from race4qg_hf.errors import UserError
-from race4qg_hf.quiz.writers import Written, model_file
+from race4qg_hf.quiz.writers import Written, is_out_of_reach, model_file
 
 ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
 LONGEST_PROMPT = 768  # tokens; only text that is not prose comes near it
 LARGEST_BATCH = 16
 MOST_WORKERS = 4
+# FLAN-T5's configuration claims tied weights, which `_convert` corrects, and CTranslate2 reads an old attribute.
+HARMLESS_WARNINGS = {"transformers.modeling_utils": "NOT tie them", "transformers.configuration_utils": "`torch_dtype`"}
 
 
 class T5Engine:
@@ -82,30 +85,56 @@ def _converted(adapter: str) -> Path:
         if not folder.is_dir():
             partial = folder.with_suffix(".partial")
             shutil.rmtree(partial, ignore_errors=True)
-            _convert(adapter, json.loads(Path(files[0] or "").read_bytes())["base_model_name_or_path"], partial)
+            _convert(adapter, partial)
             partial.rename(folder)
     return folder
 
 
-def _convert(adapter: str, backbone: str, folder: Path) -> None:
-    from peft import PeftModel
-    from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+@contextmanager
+def _without_harmless_warnings() -> Iterator[None]:
+    def matters(record: logging.LogRecord) -> bool:
+        return HARMLESS_WARNINGS[record.name] not in record.getMessage()
 
-    print(f"Preparing the writer from {backbone}. This happens once, and may need a download.", file=sys.stderr)
+    with ExitStack() as stack:
+        for logger in map(logging.getLogger, HARMLESS_WARNINGS):
+            logger.addFilter(matters)
+            stack.callback(logger.removeFilter, matters)
+        yield
+
+
+@_without_harmless_warnings()
+def _convert(adapter: str, folder: Path) -> None:
+    from peft import PeftConfig, PeftModel
+    from safetensors import SafetensorError
+    from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+    from transformers.utils import cached_file
+
+    damaged = UserError(f"The adapter in {adapter} is damaged; restore it or train the model again.")
     try:
-        tokenizer = AutoTokenizer.from_pretrained(backbone)
-        model = AutoModelForSeq2SeqLM.from_pretrained(backbone, dtype=torch.float32)
+        backbone = str(PeftConfig.from_pretrained(adapter).base_model_name_or_path)
+    except (ValueError, KeyError, TypeError) as error:
+        raise damaged from error
+    try:
+        source = backbone
+        if is_out_of_reach(backbone):  # from its folder in the cache, so that no library asks the Hub again
+            source = str(Path(cached_file(backbone, "config.json", local_files_only=True) or "").parent)
+        tokenizer = AutoTokenizer.from_pretrained(source)
+        print(f"Preparing the writer from {backbone}. This happens once, and may need a download.", file=sys.stderr)
+        model = AutoModelForSeq2SeqLM.from_pretrained(source, dtype=torch.float32)
     except OSError as error:
         raise UserError(
             f"The writer needs {backbone}, which is not cached and could not be downloaded; "
             "connect to the internet once and try again."
         ) from error
     model.config.tie_word_embeddings = model.get_input_embeddings().weight is model.get_output_embeddings().weight
-    merged = PeftModel.from_pretrained(model, adapter, torch_device="cpu").merge_and_unload()
+    try:
+        merged = PeftModel.from_pretrained(model, adapter, torch_device="cpu").merge_and_unload()
+    except SafetensorError as error:
+        raise damaged from error
 
     class Converter(ctranslate2.converters.TransformersConverter):
         def load_model(self, *_: Any, **__: Any) -> Any:
             return merged
 
-    Converter(backbone).convert(str(folder), quantization="int8")
+    Converter(source).convert(str(folder), quantization="int8")
     tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))

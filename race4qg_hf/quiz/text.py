@@ -7,6 +7,7 @@ from race4qg_hf.bundled import checkpoint_path
 from race4qg_hf.models.parsing import Parser, Span
 from race4qg_hf.models.words import WORD, content_stems, fold, overlap_scores
 from race4qg_hf.models.writer_prompts import window
+from race4qg_hf.quiz.spelling import without_control_tokens
 
 
 @cache
@@ -39,7 +40,7 @@ class Text:
         return window(self.sentences, overlap_scores(content_stems(query), self.stems), words)
 
     def join(self, sentences: range) -> str:
-        return " ".join(self.sentences[sentences.start : sentences.stop])
+        return without_control_tokens(" ".join(self.sentences[sentences.start : sentences.stop]))
 
 
 def split_texts(passages: Sequence[str]) -> list[Text]:

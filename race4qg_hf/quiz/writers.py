@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -88,7 +89,7 @@ def model_file(source: str, name: str) -> Path | None:
     from huggingface_hub import errors, hf_hub_download
 
     try:
-        return Path(hf_hub_download(source, name))
+        return Path(hf_hub_download(source, name, local_files_only=is_out_of_reach(source)))
     except errors.RemoteEntryNotFoundError:
         return None
     except errors.RepositoryNotFoundError as error:
@@ -97,6 +98,21 @@ def model_file(source: str, name: str) -> Path | None:
         if name != CONFIG_FILES[0]:  # offline, a missing adapter file says nothing yet
             raise UserError(f"{source} is no folder, and the Hub can't be reached; connect and try again.") from error
         return None
+
+
+def is_out_of_reach(source: str) -> bool:
+    """Ask the Hub once. A download that finds no network tries for half a minute, with a warning each time."""
+    from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
+    from huggingface_hub.utils import httpx
+
+    if Path(source).is_dir():
+        return True
+    try:
+        with suppress(errors.HfHubHTTPError):  # a refusal is an answer too
+            get_hf_file_metadata(hf_hub_url(source, "config.json"))
+    except (httpx.TransportError, ConnectionError, errors.HFValidationError):
+        return True
+    return False
 
 
 @lru_cache(maxsize=2)
