@@ -107,6 +107,18 @@ def test_items_come_from_every_part_of_a_long_text_however_uneven_the_drafts(see
         assert parts(make_quiz(story(75, seed), 3, "open", "detail", seed=seed), 3) == [0, 1, 2]
 
 
+def test_a_weaker_part_of_a_long_text_still_gets_its_item():
+    text = story(100)
+    with writing_with(FakeWriter(fluency=lambda sentence: 0.3 if text.index(sentence) < len(text) / 2 else 0.99)):
+        assert parts(make_quiz(text, 2, "open", "detail"), 2) == [0, 1]
+
+
+def test_a_part_with_nothing_to_ask_leaves_its_item_to_another():
+    text = story(100)
+    with writing_with(FakeWriter(fluency=lambda sentence: 0.0 if text.index(sentence) < len(text) / 2 else 0.99)):
+        assert parts(make_quiz(text, 2, "open", "detail"), 2) == [1, 1]
+
+
 def test_a_part_whose_first_drafts_fail_is_tried_again():
     text = story(100)
 

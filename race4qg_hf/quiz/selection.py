@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import cycle, product
 
 from race4qg_hf.models.skills import WHOLE_PASSAGE_SKILLS
 from race4qg_hf.quiz.candidates import Candidate, standing
@@ -41,8 +41,10 @@ class Selection:
         zones = plan_zones(text, request.n, request.skills, random.Random(request.seed))
         self.places = list(map(Place, cycle(request.types), zones))
         self.zone_of = {focus: number for number, zone in enumerate(zones) for focus in zone}
-        self.is_long = len(text.sentences) > LONG_TEXT
-        self.crowding = LONG_CROWDING if self.is_long else CROWDING
+        is_long = len(text.sentences) > LONG_TEXT
+        self.crowding = LONG_CROWDING if is_long else CROWDING
+        # The most items in a zone: in a long text, none gets a second until the others have had all their rounds.
+        self.limits = (1, request.n) if is_long else (request.n,)
         # A question on the whole passage is one item in five at most, unless nothing else was asked for.
         wanted = request.n >= ITEMS_PER_GENERAL or not self.zone_of
         type = next((name for name in request.types if name in ("mcq", "open")), None)
@@ -58,16 +60,16 @@ class Selection:
     def fill(self) -> Iterator[Candidate]:
         """Yield each candidate as it is chosen."""
         for first in range(0, len(self.places), PLACES_AT_ONCE):
-            for drafts, standard in ROUNDS:
+            for limit, (drafts, standard) in product(self.limits, ROUNDS):
                 places = [place for place in self.places[first : first + PLACES_AT_ONCE] if not place.filled]
                 orders = [order for place in places for order in self._next_orders(place, drafts)]
                 orders += [order for order in self.general if order not in self.tried]
                 self.tried.update(orders)
                 self.candidates += self.workshop.draft(orders) if orders else []
                 for type, count in Counter(place.type for place in places).items():
-                    shortlist = self._best(type, standard, CHECKED_PER_PLACE * count + 1, checked_only=False)
+                    shortlist = self._best(type, standard, limit, CHECKED_PER_PLACE * count + 1, checked_only=False)
                     self.workshop.check([candidate for candidate in shortlist if not candidate.checked], standard)
-                    best = self._best(type, standard, count, checked_only=True)
+                    best = self._best(type, standard, limit, count, checked_only=True)
                     self._take(best, [place for place in places if place.type == type])
                     yield from best
 
@@ -106,7 +108,7 @@ class Selection:
                 orders.append((focus, place.type))
         return orders
 
-    def _best(self, type: str, standard: float, count: int, checked_only: bool) -> list[Candidate]:
+    def _best(self, type: str, standard: float, limit: int, count: int, checked_only: bool) -> list[Candidate]:
         """Return up to `count` candidates that are good, spread out and varied, and clash with no other."""
         pool = [one for one in standing(self.candidates) if one.item.type == type and one not in self.chosen]
         for candidate in pool:
@@ -115,15 +117,16 @@ class Selection:
             if reason := next(filter(None, (conflict(candidate.item, other) for other in others)), None):
                 candidate.reasons.append(reason)
         pool = [one for one in standing(pool) if one.quality >= standard and (one.checked or not checked_only)]
+        taken = Counter(self.zone_of.get(other.focus) for other in self.chosen)
+        pool = [one for one in pool if taken[self.zone_of.get(one.focus)] < limit]
         best: list[Candidate] = []
         while len(best) < count:
-            zones = Counter(self.zone_of.get(other.focus) for other in (*self.chosen, *best))
+            zones = taken + Counter(self.zone_of.get(other.focus) for other in best)
             skills = {"detail", *(other.item.skill for other in (*self.chosen, *best))}
             merits = {
                 one: one.quality - self.crowding * neighbours + VARIETY * (one.item.skill not in skills)
                 for one in pool
-                # In a long text a zone gets a second item only when the others have had all their rounds.
-                if not ((neighbours := zones[self.zone_of.get(one.focus)]) and self.is_long and standard)
+                if (neighbours := zones[self.zone_of.get(one.focus)]) < limit or not checked_only
             }
             if not merits:
                 break
