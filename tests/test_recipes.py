@@ -57,7 +57,19 @@ def test_glove_files_are_read_as_published(tmp_path):
 
 @pytest.mark.parametrize("name", ["paper", "compact"])
 def test_a_recipe_lowers_its_loss_and_saves_a_model_that_loads(name, tmp_path):
-    assert main(["train", name, *tiny_settings(tmp_path), "training.num_train_epochs=4", "training.eval_steps=4", "score=false"]) == 0
+    assert (
+        main(
+            [
+                "train",
+                name,
+                *tiny_settings(tmp_path),
+                "training.num_train_epochs=4",
+                "training.eval_steps=4",
+                "score=false",
+            ]
+        )
+        == 0
+    )
     history = json.loads((tmp_path / "run/training.json").read_text())["history"]
     losses = [entry["eval_loss"] for entry in history if "eval_loss" in entry]
     assert losses[-1] < losses[0]

@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"{', '.join(ITEM_TYPES)} or mixed; several may be named (default: mcq)",
     )
     parser.add_argument(
-        "--skill", metavar="S", action="append", help=f"{', '.join(SKILLS)} (default: all but vocabulary and purpose)"
+        "--skill", metavar="S", action="append", help=f"{', '.join(SKILLS)} (default: detail, cause, main_idea)"
     )
     add_output_arguments(parser)
     add_model_argument(parser)

@@ -22,6 +22,7 @@ NUMBER = re.compile(
 )
 # If "over 5,000" is right, so is "over 100".
 BOUND = re.compile(r"\b(?:over|under|within|up to|at least|at most|(?:more|less|fewer) than)\b")
+BROKEN_NUMBER = re.compile(r"\d \d+(?![\d/])")  # "4 0", after a key of "2½"
 OPENINGS = {
     "aim": ("to", "so"),
     "place or time": ("in", "at", "on", "from", "near", "under", "after", "before", "during", "behind", "beside"),
@@ -39,6 +40,8 @@ def well_formed(key: str, options: Sequence[Written], evidence: str) -> dict[str
         if not words or is_garbled(option) or repeats_a_word(option) or POINTS_AT_OPTIONS.search(option):
             continue
         if not _same_form(key, option) or (is_number(option) and BOUND.search(fold(option))):
+            continue
+        if BROKEN_NUMBER.search(option) and not BROKEN_NUMBER.search(key):
             continue
         # What the evidence itself says may well be right too, unless it is one of its other numbers.
         if words <= said and not is_number(key):

@@ -1,12 +1,15 @@
 """Frozen, mean-pooled sentence vectors from a BERT-family model."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, AutoTokenizer
+from transformers.utils import cached_file
 
 from .hardware import best_device, fastest_dtype
 
@@ -16,6 +19,8 @@ BATCH_SIZE = 32
 
 class SentenceEncoder:
     def __init__(self, name: str = MINILM) -> None:
+        with suppress(OSError):  # from its folder in the cache: offline, asking the Hub first takes most of a minute
+            name = str(Path(cached_file(name, "model.safetensors", local_files_only=True)).parent)
         device = best_device()
         self.tokenizer = AutoTokenizer.from_pretrained(name, split_special_tokens=True)
         self.model = AutoModel.from_pretrained(name, dtype=fastest_dtype(device)).to(device)
