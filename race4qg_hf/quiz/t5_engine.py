@@ -22,7 +22,7 @@ from race4qg_hf.quiz.writers import Written, is_out_of_reach, model_file
 
 ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
 LONGEST_PROMPT = 768  # tokens; only text that is not prose comes near it
-LARGEST_BATCH = 16
+LARGEST_BATCH = 4  # each beam holds its own copy of the prompt's states, so larger batches outgrow the caches
 MOST_WORKERS = 4
 # FLAN-T5's configuration claims tied weights, which `_convert` corrects, and CTranslate2 reads an old attribute.
 HARMLESS_WARNINGS = {"transformers.modeling_utils": "NOT tie them", "transformers.configuration_utils": "`torch_dtype`"}
