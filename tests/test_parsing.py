@@ -23,7 +23,9 @@ def test_a_sentence_gets_its_tree():
 @pytest.mark.parametrize(
     "expected",
     [
-        ["The ferry to North\nHaven leaves at dawn.", " It is\nnever late."],
+        ["The ferry to North\nHaven leaves at dawn.", "\nIt is never late."],
+        ["Pack now.", " The ferry to North\nHaven leaves at dawn.", " It is never late, even in rough weather."],
+        ["A day in Tromvik", "\nThe ferry leaves at dawn, and it is never late."],
         ["We met Mrs. Weeks at the gate.", "She was carrying a lamp."],
         ['"Are you ready?" she asked.', " Nobody answered."],
         ["A Quiet Night", "\n\nThe owl kept watch."],

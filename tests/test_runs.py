@@ -30,6 +30,15 @@ class Killed(BaseException):
     pass
 
 
+@pytest.fixture(scope="module", autouse=True)
+def one_thread():
+    """As in the tests' subprocesses: sums are rounded differently on another number of threads."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
+
+
 @pytest.fixture(scope="module")
 def settings(tmp_path_factory):
     return [*tiny_settings(tmp_path_factory.mktemp("whole")), *STEPS, "score=false", "half_precision=false"]
@@ -125,7 +134,7 @@ found["status"] = main(["train", "compact", *{elsewhere!r}])
         ("model.vocab_size=50", "prepared was made with model.vocab_size=60, not 50"),
         ("vectors={glove}", "prepared was made with other content in vectors=glove.txt"),
         ("model.hidden_size=8", "checkpoint-2 was trained with model.hidden_size=14, not 8"),
-        ("training.learning_rate=0.1", "checkpoint-2 was trained with training.learning_rate=0.002, not 0.1"),
+        ("training.learning_rate=0.1", "checkpoint-2 was trained with training.learning_rate=0.003, not 0.1"),
     ],
 )
 def test_what_other_settings_left_is_not_reused(setting, message, stop, train, tmp_path, capsys):

@@ -23,7 +23,10 @@ RULE = re.compile(r"[-=_*~#—–─ ]+")
 DANGLING = re.compile(r"(?:\b(?:a|an|the|of|and|or|but|my|your|their|our|its|than|Mrs?\.|Ms\.|Dr\.)|\w[-\xad])$")
 # With a capital, these start a sentence; the exceptions may be names.
 SENTENCE_OPENERS = STOP_WORDS - {"i", "don", "haven", "may", "will"}
+ENDS_IN_NAME = re.compile(r"\b[a-z]+ [A-Z][a-z]+$")
+OPENS_WITH_NAME = re.compile(r"[A-Z][a-z]+,? [a-z]")
 WIDEST_WRAP = 200
+LONGEST_HEADING = 70
 # In a proportional font, full lines differ in their number of characters.
 SHORTEST_FULL, LONGEST_FULL = 0.9, 1.3
 
@@ -123,10 +126,18 @@ def _is_wrap(one: _Break, width: float, first: bool, in_list: bool) -> bool:
     starts_afresh = LABEL.match(after) or after.split(maxsplit=1)[0].lower() in SENTENCE_OPENERS
     if first and _is_title_case(before) and (starts_afresh or not full):
         return False
+    if _splits_a_name(before, after) and not (in_list or starts_afresh):
+        return True
     if width:
         return full
     # With no width to go by, a wrapped line is about as long as the next, which doesn't read like a new start.
     return len(before) <= WIDEST_WRAP and one.is_full(max(len(before), len(after))) and not (in_list or starts_afresh)
+
+
+def _splits_a_name(before: str, after: str) -> bool:
+    """As in "... North" and "Haven leaves at dawn.". A line that could be a heading usually is one."""
+    is_prose = len(before) > LONGEST_HEADING or ". " in before
+    return is_prose and bool(ENDS_IN_NAME.search(before[-60:]) and OPENS_WITH_NAME.match(after[:WIDEST_WRAP]))
 
 
 def _is_title_case(line: str) -> bool:
