@@ -164,3 +164,13 @@ def test_the_bundled_extractor_beats_the_simple_methods_on_marked_evidence(real_
     simple = simple_rankings(extractor, rows)
     for name in ("IDF-weighted word overlap", "Cosine of sentence vectors"):
         assert 70 < hit_rates(simple[name], rows)[0] < first
+
+
+def test_no_network_and_no_cached_encoder_gives_one_line(monkeypatch, tmp_path):
+    from race4qg_hf.quiz import evidence
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(evidence, "is_out_of_reach", lambda name: True)
+    evidence._extractor.cache_clear()
+    with pytest.raises(UserError, match="all-MiniLM-L6-v2, which is not cached"):
+        evidence.find_evidence("The harbour froze in 1921.", "When did it freeze?", "In 1921")

@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
-from race4qg_hf.bundled import model_source
+from race4qg_hf.bundled import HUB_ID, model_source
 from race4qg_hf.errors import UserError
 from race4qg_hf.inputs.passage import MAX_CHARACTERS, MAX_WORDS, has_more_words
+from race4qg_hf.quiz.writers import is_out_of_reach
 
 FIELDS = ("passage", "question", "answer")
 LONGEST_QUERY = 300  # words of a question and its answer, which the sentence encoder reads as one text
@@ -65,7 +67,25 @@ def check_row(row: Mapping[str, Any], place: str) -> None:
 def _extractor(source: str) -> Any:
     from race4qg_hf.data.sq_pairs import load_extractor
 
-    return load_extractor(source)
+    extractor = load_extractor(source)
+    _require_encoder(extractor.processor.sentence_encoder)
+    return extractor
+
+
+def _require_encoder(name: str) -> None:
+    """With no network, the download would fail only after a minute of warnings."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if (
+        HUB_ID.fullmatch(name)
+        and not Path(name).is_dir()
+        and not try_to_load_from_cache(name, "config.json")
+        and is_out_of_reach(name)
+    ):
+        raise UserError(
+            f"Finding evidence needs {name}, which is not cached and could not be downloaded; "
+            "connect to the internet once and try again."
+        )
 
 
 def sentence_vectors(texts: Sequence[str]) -> Any:
