@@ -31,19 +31,14 @@ class Workshop:
         orders = [order for order in orders if order[1] != "cloze"]
         if isinstance(self.model, Writer):
             drafts = written_drafts(self.text, self.model, orders)
+            sound = self._screen(drafts)
+            confirm_drafts(self.text, self.model, sound)
+            for candidate in sound:
+                candidate.quality = stem_chance(self.text, candidate)
         else:
             drafts = asked_drafts(self.text, self.model, orders)
-        for candidate in drafts:
-            if fault := item_fault(candidate.item, self.text.words):
-                candidate.reasons.append(fault)
-            elif candidate.item.skill not in self.skills:
-                candidate.reasons.append(f"it tests {candidate.item.skill}, which was not asked for")
-            elif not isinstance(self.model, Writer):
+            for candidate in self._screen(drafts):
                 self._rate_unread(candidate)
-        if isinstance(self.model, Writer):
-            confirm_drafts(self.text, self.model, standing(drafts))
-            for candidate in standing(drafts):
-                candidate.quality = stem_chance(self.text, candidate)
         ranked = sorted(standing(drafts), key=lambda one: one.quality)
         best = {(one.focus, one.item.type, frozenset(content_stems(one.item.answer))): one for one in ranked}
         return [*clozes, *best.values(), *(candidate for candidate in drafts if candidate.reasons)]
@@ -81,6 +76,15 @@ class Workshop:
         if len(item.options) <= DISTRACTORS:
             item.type, item.options = "open", []
         return item
+
+    def _screen(self, drafts: Sequence[Candidate]) -> list[Candidate]:
+        """Reject drafts by their wording and skill, and return the rest."""
+        for candidate in drafts:
+            if fault := item_fault(candidate.item, self.text.words):
+                candidate.reasons.append(fault)
+            elif candidate.item.skill not in self.skills:
+                candidate.reasons.append(f"it tests {candidate.item.skill}, which was not asked for")
+        return standing(drafts)
 
     def _rate_unread(self, candidate: Candidate) -> None:
         """With no reader, trust a question by how much of it comes from the sentence that holds its key."""
