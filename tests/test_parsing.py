@@ -5,8 +5,10 @@ from hypothesis import strategies as st
 from stanza.models.common.chuliu_edmonds import chuliu_edmonds_one_root
 from tiny import PARSER
 
+from race4qg_hf.bundled import PACKAGE
 from race4qg_hf.data import parse_cache
-from race4qg_hf.models.parsing import LONGEST_SENTENCE, PARSER_FILES, _decode_trees, _word_spans
+from race4qg_hf.models import stanza_tokens, stanza_trees
+from race4qg_hf.models.parsing import LONGEST_SENTENCE, PARSER_FILES
 from race4qg_hf.training.treebank import FORM, HEAD, read_treebank
 
 
@@ -55,16 +57,38 @@ def test_tokens_cover_the_text_and_each_sentence_has_one_root(pieces):
 def test_the_shortcut_finds_the_tree_that_stanzas_search_finds(length, seed):
     scores = np.random.default_rng(seed).normal(size=(length, length)) + 2 * np.eye(length, k=-1)
     np.fill_diagonal(scores, -np.inf)
-    relations = type("Relations", (), {"unmap": staticmethod(list)})
-    [tree] = _decode_trees(relations, 1, [scores[None].copy(), np.zeros((1, length, length), int)], [length])
-    assert [head for head, _ in tree] == chuliu_edmonds_one_root(scores)[1:].tolist()
+    expected = chuliu_edmonds_one_root(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
+    assert stanza_trees._best_tree(scores).tolist() == expected.tolist()
+
+
+def test_the_direct_paths_give_what_stanzas_documents_give(monkeypatch):
+    story = (PACKAGE / "passages" / "lighthouse.txt").read_text(encoding="utf-8")
+    odd = (
+        "Really?!?  Write to ann.lee@example.org,   or see www.example.org/a.b today.\x97It costs $4.50, café included."
+    )
+    texts = [story, " ".join(story.split()), odd, "\x97", "No"]
+    assert len(texts[1]) > stanza_tokens.LONGEST_PIECE
+    with monkeypatch.context() as patch:
+        patch.delattr(stanza_tokens, "_split_documents")
+        patch.delattr(stanza_trees, "_analyse_documents")
+        direct = PARSER.parse(texts)
+    monkeypatch.setitem(stanza_tokens.DIRECT_SETTINGS, "use_mwt", "never")
+    monkeypatch.setitem(stanza_trees.DIRECT_SETTINGS["pos"], "pretrain", "never")
+    assert direct == PARSER.parse(texts)
+
+
+def test_only_the_sentences_asked_for_are_analysed():
+    text = "The owl kept watch. The old dog slept by the door."
+    [whole], [part] = PARSER.parse([text]), PARSER.split([text])
+    PARSER.analyse([(part, part.sentences[1])])
+    assert (part.heads, part.pos) == ([-1] * 5 + whole.heads[5:], [""] * 5 + whole.pos[5:])
 
 
 def test_the_words_of_a_multiword_token_get_offsets():
     from types import SimpleNamespace as Token
 
     token = Token(text="don't", start_char=4, end_char=9, words=[Token(text="do"), Token(text="n't")])
-    assert list(_word_spans(token)) == [(4, 6), (6, 9)]
+    assert list(stanza_tokens._word_spans(token)) == [(4, 6), (6, 9)]
 
 
 def test_the_cache_parses_each_text_once_and_resumes(monkeypatch):
@@ -82,6 +106,6 @@ def test_the_bundled_parser_is_small_and_accurate(real_data):
 
     assert sum(Path(PARSER.source, name).stat().st_size for name in PARSER_FILES) < 8e6
     gold = read_treebank(real_data / "ud-ewt", "test")
-    parsed = PARSER._analyser([[row[FORM] for row in sentence] for sentence in gold])
-    rows = [row for sentence in gold for row in sentence]
-    assert np.mean([word.head == int(row[HEAD]) for word, row in zip(parsed.iter_words(), rows, strict=True)]) >= 0.87
+    trees = stanza_trees.analyse_sentences(PARSER._analyser, [[row[FORM] for row in sentence] for sentence in gold])
+    heads = [head for tree in trees for head in tree.heads]
+    assert np.mean(np.equal(heads, [int(row[HEAD]) for sentence in gold for row in sentence])) >= 0.87

@@ -3,15 +3,16 @@
 import hashlib
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from .segmentation import paragraph_spans
+from .stanza_tokens import LONGEST_PIECE, Sentences, Span, split_paragraphs
+from .stanza_trees import WORDS_AT_ONCE, analyse_sentences
 from .words import PLAIN_CHARACTERS
 
 STANFORD = "stanford"
@@ -22,8 +23,6 @@ LONGEST_WORD = 30  # characters that the tagger reads of one token
 WHITESPACE = re.compile(r"\s")
 FINISHED = re.compile(r"[.!?…][\s\"')\]]*$")
 TITLE = re.compile(r"\b(?:Mrs?|Ms|Dr|Prof)\.$")
-
-Span = tuple[int, int]
 
 
 @dataclass
@@ -91,49 +90,53 @@ class Parser:
     def sentence_spans(self, texts: Sequence[str]) -> list[list[Span]]:
         return [[(sentence[0][0], sentence[-1][1]) for sentence in found] for found in self.token_spans(texts)]
 
-    def token_spans(self, texts: Sequence[str]) -> list[list[list[Span]]]:
+    def token_spans(self, texts: Sequence[str]) -> list[Sentences]:
         """Return, for each text, the offsets of each sentence's tokens."""
         paragraphs = [(index, *span) for index, text in enumerate(texts) for span in paragraph_spans(text)]
-        found: list[list[list[Span]]] = [[] for _ in texts]
+        found: list[Sentences] = [[] for _ in texts]
         if not paragraphs:
             return found
-        documents = self._splitter.bulk_process([_plain(texts[index][start:end]) for index, start, end in paragraphs])
-        for (index, offset, _), document in zip(paragraphs, documents, strict=True):
-            for sentence in _mended_sentences(document):
+        plain = [_plain(texts[index][start:end]) for index, start, end in paragraphs]
+        split = split_paragraphs(self._splitter, plain)
+        for (index, offset, _), text, sentences in zip(paragraphs, plain, split, strict=True):
+            for sentence in _mended_sentences(text, sentences):
                 found[index] += _pieces([(offset + start, offset + end) for start, end in sentence])
         return found
 
     def parse(self, texts: Sequence[str]) -> list[Parse]:
-        split = self.token_spans(texts)
-        words = [
-            [_plain(text[start:end][:LONGEST_WORD]) for start, end in sentence]
-            for text, sentences in zip(texts, split, strict=True)
-            for sentence in sentences
-        ]
-        trees = iter(self._analyser(words).sentences if words else ())
-        parses = [Parse() for _ in texts]
-        for parse, text, sentences in zip(parses, texts, split, strict=True):
-            for sentence in sentences:
-                first = len(parse.tokens)
-                parse.sentence_starts.append(first)
-                for (start, end), word in zip(sentence, next(trees).words, strict=True):
-                    parse.tokens.append(text[start:end])
-                    parse.starts.append(start)
-                    parse.heads.append(first + word.head - 1 if word.head else -1)
-                    parse.relations.append(word.deprel)
-                    parse.pos.append(word.xpos)
+        parses = self.split(texts)
+        self.analyse([(parse, sentence) for parse in parses for sentence in parse.sentences])
         return parses
+
+    def split(self, texts: Sequence[str]) -> list[Parse]:
+        """Return tokens and sentences alone. Until `analyse` fills them in, heads are -1 and labels are empty."""
+        parses = []
+        for text, sentences in zip(texts, self.token_spans(texts), strict=True):
+            spans = [span for sentence in sentences for span in sentence]
+            tokens, starts = [text[start:end] for start, end in spans], [start for start, _ in spans]
+            firsts = list(accumulate(map(len, sentences), initial=0))[:-1]
+            parses.append(Parse(tokens, starts, [-1] * len(spans), [""] * len(spans), [""] * len(spans), firsts))
+        return parses
+
+    def analyse(self, sentences: Sequence[tuple[Parse, range]]) -> None:
+        """Fill in the tags and trees of these sentences."""
+        if not sentences:
+            return
+        words = [[_plain(parse.tokens[index][:LONGEST_WORD]) for index in sentence] for parse, sentence in sentences]
+        for (parse, sentence), tree in zip(sentences, analyse_sentences(self._analyser, words), strict=True):
+            place = slice(sentence.start, sentence.stop)
+            parse.heads[place] = [sentence.start + head - 1 if head else -1 for head in tree.heads]
+            parse.relations[place], parse.pos[place] = tree.relations, tree.pos
 
     @cached_property
     def _splitter(self) -> Any:
-        return self._pipeline("tokenize,mwt" if self.source == STANFORD else "tokenize", tokenize_max_seqlen=1000)
+        steps = "tokenize,mwt" if self.source == STANFORD else "tokenize"
+        return self._pipeline(steps, tokenize_max_seqlen=LONGEST_PIECE)
 
     @cached_property
     def _analyser(self) -> Any:
-        pipeline = self._pipeline("tokenize,pos,lemma,depparse", tokenize_pretokenized=True, depparse_batch_size=1000)
-        model = pipeline.processors["depparse"].trainer.model
-        model.decode_graph_predictions = _decode_trees
-        return pipeline
+        options = {"tokenize_pretokenized": True, "depparse_resolve_head_constraints": False}
+        return self._pipeline("tokenize,pos,lemma,depparse", depparse_batch_size=WORDS_AT_ONCE, **options)
 
     def _pipeline(self, steps: str, **options: Any) -> Any:
         import stanza
@@ -158,67 +161,27 @@ class Parser:
 
 
 def _plain(text: str) -> str:
-    return WHITESPACE.sub(" ", text).translate(PLAIN_CHARACTERS)
+    return text if text.isalnum() and text.isascii() else WHITESPACE.sub(" ", text).translate(PLAIN_CHARACTERS)
 
 
-def _mended_sentences(document: Any) -> list[list[Span]]:
+def _mended_sentences(text: str, found: Sentences) -> Sentences:
     """Undo the tokenizer's usual slips: a break inside a word, after "Mrs.", or between speech and "she asked"."""
-    text = document.text
-    sentences: list[list[Span]] = []
-    for sentence in document.sentences:
-        begin = sentence.tokens[0].start_char
+    sentences: Sentences = []
+    for sentence in found:
+        begin = sentence[0][0]
         before = text[max(0, begin - 12) : begin].rstrip()
         if not sentences or (FINISHED.search(before) and not TITLE.search(before) and not text[begin].islower()):
             sentences.append([])
         spans = sentences[-1]
-        for start, end in (span for token in sentence.tokens for span in _word_spans(token)):
+        for start, end in sentence:
             if spans and spans[-1][1] == start and text[start - 1 : end].isalpha() and text[start:end] != "not":
                 start = spans.pop()[0]
             spans.append((start, end))
     return sentences
 
 
-def _word_spans(token: Any) -> Iterator[Span]:
-    """Place a multiword token's words by their lengths, since Stanza may give them no offsets."""
-    words = [word.text for word in token.words]
-    if token.end_char - token.start_char != len(token.text):  # Stanza has put a stand-in for an overlong token
-        yield token.start_char, token.end_char
-        return
-    if len(words) < 2 or "".join(words) != token.text:
-        for piece in re.finditer(r"\S+", token.text):  # the tokenizer can miss a space
-            yield token.start_char + piece.start(), token.start_char + piece.end()
-        return
-    start = token.start_char
-    for word in words:
-        yield start, start + len(word)
-        start += len(word)
-
-
-def _pieces(sentence: list[Span]) -> list[list[Span]]:
+def _pieces(sentence: list[Span]) -> Sentences:
     """Cut an overlong sentence into equal pieces."""
     count = -(-len(sentence) // LONGEST_SENTENCE)
     size = -(-len(sentence) // count)
     return [sentence[first : first + size] for first in range(0, len(sentence), size)]
-
-
-def _decode_trees(
-    relations: Any, batch_size: int, predictions: list[np.ndarray], lengths: list[int], **_: Any
-) -> list[list[tuple[int, str]]]:
-    """Stand in for Stanza's decoder, running its search only where the best heads are not yet a tree.
-
-    The search is the slowest step of parsing, and nine sentences in ten don't need it.
-    """
-    from stanza.models.common.chuliu_edmonds import chuliu_edmonds_one_root
-
-    trees = []
-    for scores, labels, length in zip(predictions[0], predictions[1], lengths, strict=True):
-        heads = scores[:length, :length].argmax(axis=1)
-        heads[0] = 0  # position 0 is the root symbol
-        ancestors = heads
-        for _step in range(int(length).bit_length()):
-            ancestors = ancestors[ancestors]
-        if ancestors.any() or np.count_nonzero(heads[1:] == 0) != 1:
-            heads = chuliu_edmonds_one_root(scores[:length, :length])
-        names = relations.unmap(labels[np.arange(1, length), heads[1:]].tolist())
-        trees.append(list(zip(heads[1:].tolist(), names, strict=True)))
-    return trees
