@@ -22,7 +22,8 @@ class QuestionGenerationPipeline(RowPipeline):
         return {"examples": examples, "encodings": [self.processor.encode(example) for example in examples]}
 
     def _forward(self, batch: dict[str, Any], **options: Any) -> dict[str, Any]:
-        inputs = self.processor.pad(batch["encodings"]).to(self.device)
+        inputs = dict(self.processor.pad(batch["encodings"]).to(self.device))
+        inputs["encoder_outputs"] = self.model.get_encoder()(**inputs)  # for both the search and the scoring
         each = options.get("num_return_sequences", 1)
         if not options.get("do_sample"):
             options.setdefault("num_beams", max(each, self.model.generation_config.num_beams or 1))
