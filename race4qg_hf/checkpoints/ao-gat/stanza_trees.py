@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 
 WORDS_AT_ONCE = 1000  # with padding; larger batches fall out of the processor's cache
 DIRECT_SETTINGS = {
@@ -43,8 +42,8 @@ def _analyse_documents(pipeline: Any, sentences: Sequence[list[str]]) -> list[Tr
     ]
 
 
-@torch.inference_mode()
 def _analyse_directly(tagger: Any, parser: Any, sentences: Sequence[list[str]]) -> list[Tree]:
+    import torch
     from stanza.models.common.utils import simplify_punct
 
     distinct = list(set().union(*sentences))
@@ -53,8 +52,9 @@ def _analyse_directly(tagger: Any, parser: Any, sentences: Sequence[list[str]]) 
     trees = {}
     for batch in _batches(sentences):
         words = [[spellings[word] for word in sentences[index]] for index in batch]
-        upos, xpos = _tag(tagger, words)
-        trees.update(zip(batch, _parse(parser, words, upos, xpos), strict=True))
+        with torch.inference_mode():
+            upos, xpos = _tag(tagger, words)
+            trees.update(zip(batch, _parse(parser, words, upos, xpos), strict=True))
     return [trees[index] for index in range(len(sentences))]
 
 
@@ -85,9 +85,10 @@ def _tag(trainer: Any, sentences: list[list[str]]) -> list[list[list[str]]]:
 
 
 def _parse(trainer: Any, sentences: list[list[str]], upos: list[list[str]], xpos: list[list[str]]) -> Iterator[Tree]:
+    import torch
     from stanza.models.common.vocab import ROOT_ID, VOCAB_PREFIX_SIZE
 
-    def ids(name: str, rows: list[list[str]]) -> torch.Tensor:
+    def ids(name: str, rows: list[list[str]]) -> Any:
         found = _padded([trainer.vocab[name].map(row) for row in rows])
         return torch.cat([torch.full_like(found[:, :1], ROOT_ID), found], dim=1)
 
@@ -111,7 +112,9 @@ def _parse(trainer: Any, sentences: list[list[str]], upos: list[list[str]], xpos
         yield Tree(heads.tolist(), trainer.vocab["deprel"].unmap(relations.tolist()), tags)
 
 
-def _padded(rows: list[list[Any]]) -> torch.Tensor:
+def _padded(rows: list[list[Any]]) -> Any:
+    import torch
+
     lengths = np.array(list(map(len, rows)))
     values = np.array([value for row in rows for value in row])
     padded = np.zeros((len(rows), lengths.max(), *values.shape[1:]), np.int64)

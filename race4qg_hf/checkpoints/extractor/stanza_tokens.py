@@ -9,8 +9,6 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import torch
-from torch.nn.utils.rnn import pad_sequence
 
 Span = tuple[int, int]
 Sentences = list[list[Span]]
@@ -71,9 +69,10 @@ def _split_directly(trainer: Any, paragraphs: Sequence[str]) -> list[Sentences]:
     return found
 
 
-@torch.inference_mode()
 def _label(trainer: Any, texts: Sequence[str]) -> list[np.ndarray]:
     """Label each character. A long text is read in pieces, each from the last sentence's end in the one before."""
+    import torch
+
     model, inputs = trainer.model.eval(), _inputs(trainer.vocab, texts)
     labels = [np.zeros(len(text), np.int64) for text in texts]
     offsets = dict.fromkeys(range(len(texts)), 0)
@@ -81,9 +80,10 @@ def _label(trainer: Any, texts: Sequence[str]) -> list[np.ndarray]:
         order = sorted(offsets, key=lambda index: offsets[index] - len(texts[index]))  # packing wants the longest first
         for first in range(0, len(order), PIECES_AT_ONCE):
             batch = order[first : first + PIECES_AT_ONCE]
-            pieces = [inputs[index][offsets[index] :][:LONGEST_PIECE] for index in batch]
-            padded = pad_sequence(pieces, batch_first=True)
-            scores = model(padded[..., 0].long(), padded[..., 1:], list(map(len, pieces)))
+            pieces = [torch.from_numpy(inputs[index][offsets[index] :][:LONGEST_PIECE]) for index in batch]
+            padded = torch.nn.utils.rnn.pad_sequence(pieces, batch_first=True)
+            with torch.inference_mode():
+                scores = model(padded[..., 0].long(), padded[..., 1:], list(map(len, pieces)))
             for index, row in zip(batch, scores.numpy().argmax(-1), strict=True):
                 offset = offsets.pop(index)
                 rest = labels[index][offset:]
@@ -94,7 +94,7 @@ def _label(trainer: Any, texts: Sequence[str]) -> list[np.ndarray]:
     return labels
 
 
-def _inputs(vocabulary: Any, texts: Sequence[str]) -> list[torch.Tensor]:
+def _inputs(vocabulary: Any, texts: Sequence[str]) -> list[np.ndarray]:
     """Return [characters + 1, 1 + features] for each text: ids, then features, and a last row of padding."""
     from stanza.models.tokenization.data import PER_CHAR_FEAT_FUNCS
 
@@ -107,7 +107,7 @@ def _inputs(vocabulary: Any, texts: Sequence[str]) -> list[torch.Tensor]:
         found = table[np.array([*map(places.get, text), 0])]
         if text:
             found[-2, -2] = found[0, -1] = 1
-        inputs.append(torch.from_numpy(found))
+        inputs.append(found)
     return inputs
 
 
