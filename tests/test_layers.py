@@ -8,7 +8,7 @@ from torch import nn
 from torch.testing import assert_close
 
 from race4qg_hf.models.graph import GraphAttention, answer_oriented_heads
-from race4qg_hf.models.layers import BidirectionalGru, GatedSelfAttention, PassageAnswerUnion, maxout_pointer
+from race4qg_hf.models.layers import BidirectionalRnn, GatedSelfAttention, PassageAnswerUnion, maxout_pointer
 
 LENGTHS = [7, 3, 5]
 MASK = torch.arange(7) < torch.tensor(LENGTHS)[:, None]
@@ -61,7 +61,7 @@ def test_only_adjacent_tagged_sentences_are_joined():
 
 
 def test_gru_equals_torchs_bidirectional_one_on_unpadded_rows():
-    layer = randomised(BidirectionalGru(5, 6, 2, dropout=0.3))
+    layer = randomised(BidirectionalRnn("gru", 5, 6, 2, dropout=0.3))
     plain = nn.GRU(5, 3, num_layers=2, bidirectional=True)
     plain.load_state_dict(
         {

@@ -1,4 +1,4 @@
-"""The answer-oriented graph and the attention over it (section 3.2.2 of the AO-GAT paper)."""
+"""The answer-oriented graph and the layers over it (section 3.2.2 of the AO-GAT paper)."""
 
 from collections.abc import Sequence
 
@@ -6,20 +6,30 @@ import torch
 from torch import Tensor, nn
 
 
-def answer_oriented_heads(heads: Sequence[int], sentences: Sequence[range], tags: Sequence[int]) -> list[int]:
+def answer_oriented_heads(
+    heads: Sequence[int], sentences: Sequence[range], tags: Sequence[int], tagged_trees_only: bool = False
+) -> list[int]:
     """Join the trees of adjacent sentences that both hold a tagged word, and index from the first sentence.
 
-    The later root takes the earlier root as its head, so the whole graph stays one head per word.
+    The later root takes the earlier root as its head, so the whole graph stays one head per word. With
+    `tagged_trees_only`, the words of other sentences have no edges.
     """
     offset = sentences[0].start
     joined: list[int] = []
     earlier_root = -1
     for sentence in sentences:
         tagged = any(tags[sentence.start : sentence.stop])
-        tree = heads[sentence.start : sentence.stop]
+        tree = heads[sentence.start : sentence.stop] if tagged or not tagged_trees_only else [-1] * len(sentence)
         joined += [head - offset if head >= 0 else earlier_root if tagged else -1 for head in tree]
         earlier_root = sentence.start + tree.index(-1) - offset if tagged else -1
     return joined
+
+
+def _edges(heads: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Number a batch's words. Return them, their heads, and which have none and so stand as their own."""
+    words = torch.arange(heads.numel(), device=heads.device)
+    headless = heads.flatten() < 0
+    return words, torch.where(headless, words, words - words % heads.size(1) + heads.flatten()), headless
 
 
 class GraphAttention(nn.Module):
@@ -45,9 +55,7 @@ class GraphAttention(nn.Module):
         """
         batch, length = heads.shape
         values = self.transform(embeddings).view(batch * length, self.num_heads, -1)
-        words = torch.arange(batch * length, device=heads.device)
-        headless = heads.flatten() < 0
-        governors = torch.where(headless, words, words - words % length + heads.flatten())
+        words, governors, headless = _edges(heads)
         nodes, neighbours = torch.cat([words, words, governors]), torch.cat([words, governors, words])
         absent = torch.cat([torch.zeros_like(headless), headless, headless])
 
@@ -62,3 +70,23 @@ class GraphAttention(nn.Module):
         own, upward, downward = attention.to(values.dtype).view(3, -1, self.num_heads, 1)
         mixed = (own * values + upward * values.index_select(0, governors)).index_add(0, governors, downward * values)
         return mixed.sigmoid().view(batch, length, -1), attention.view(3, batch, length, -1)
+
+
+class GraphConvolution(nn.Module):
+    """Two layers, each the ReLU of a linear map's mean over a word and its neighbours (Zhang et al. 2018)."""
+
+    def __init__(self, input_size: int, size: int) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList([nn.Linear(input_size, size), nn.Linear(size, size)])
+
+    def forward(self, embeddings: Tensor, heads: Tensor) -> tuple[Tensor, None]:
+        """Take and return what `GraphAttention` does, with no attention."""
+        _, governors, headless = _edges(heads)
+        linked = (~headless)[:, None].float()
+        degrees = (1 + linked).index_add(0, governors, linked)
+        states = embeddings.flatten(0, 1)
+        for layer in self.layers:
+            values = layer(states).float()
+            summed = (values + linked * values.index_select(0, governors)).index_add(0, governors, linked * values)
+            states = (summed / degrees).relu()
+        return states.view(*heads.shape, -1), None

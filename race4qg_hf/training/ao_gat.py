@@ -1,19 +1,22 @@
 """Recipes for AO-GAT."""
 
 import random
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import torch
+from huggingface_hub.errors import StrictDataclassError
 from safetensors.numpy import load_file, save_file
-from transformers import BatchFeature, GenerationConfig
+from transformers import GenerationConfig
 
 from race4qg_hf.bundled import model_source, parser_source
+from race4qg_hf.data.parse_cache import parse_all, tokenize_all
 from race4qg_hf.data.questions import is_cloze, without_source_phrase
 from race4qg_hf.data.race import read_race
 from race4qg_hf.data.samples import Sample, converted_samples, parse_samples, race_samples
@@ -22,12 +25,13 @@ from race4qg_hf.data.vocabulary import ranked_words
 from race4qg_hf.errors import UserError
 from race4qg_hf.models.configuration_ao_gat import AoGatConfig
 from race4qg_hf.models.evidence_query import BLANK
+from race4qg_hf.models.hardware import best_device
 from race4qg_hf.models.modeling_ao_gat import AoGatForQuestionGeneration
 from race4qg_hf.models.parsing import Parse, Parser
-from race4qg_hf.models.processing_ao_gat import AoGatProcessor, Example
+from race4qg_hf.models.processing_ao_gat import AoGatProcessor, Encoding, Example
 from race4qg_hf.models.sentence_encoder import MINILM
 from race4qg_hf.models.tagging import AnswerTagger
-from race4qg_hf.models.vocabulary import SPECIAL_TOKENS, Vocabulary
+from race4qg_hf.models.vocabulary import SPECIAL_TOKENS, UNKNOWN, Vocabulary
 from race4qg_hf.models.words import fold, is_content
 from race4qg_hf.training.assembly import Job, TrainerRecipe
 from race4qg_hf.training.own_data import own_samples
@@ -35,6 +39,7 @@ from race4qg_hf.training.recipes import refuse_unknown
 
 EMBEDDINGS_FILE = "embeddings.safetensors"
 EMBEDDING_SCALE = 0.4  # the standard deviation of GloVe's values
+ROWS_AT_ONCE = 64
 PARSE_COLUMNS = ("tokens", "heads", "sentence_starts")
 
 
@@ -44,7 +49,10 @@ class AoGatRecipe(TrainerRecipe):
     Args:
         parser: compact, stanford or a parser's folder.
         vectors: Where the embeddings and the tagger's vectors come from; see `word_vectors`.
-        tag_words, tag_dimensions, tag_threshold: The tagger's vocabulary, vector width and cosine threshold.
+        tag_words, tag_dimensions, tag_threshold: The tagger's vocabulary, vector width and cosine threshold. No
+            cosine passes a threshold of 2, so that only exact matches are tagged.
+        only_kind: Train and validate on the specific or the general questions alone.
+        question_words: The words of `model.question_word_ids`.
         cloze_rows: Also train on RACE's cloze stems, as a kind of their own.
         converted_rows: Also train on the rows that the `extended` data set adds.
         kind_rate: The share of examples that are told their question's kind; the rest teach asking with none.
@@ -55,7 +63,9 @@ class AoGatRecipe(TrainerRecipe):
     vectors: str = MINILM
     tag_words: int = 45000
     tag_dimensions: int = 300
-    tag_threshold: float = 0.5
+    tag_threshold: float | int = 0.5
+    only_kind: Literal["specific", "general"] | None = None
+    question_words: list[str] | None = None
     cloze_rows: bool = False
     converted_rows: bool = False
     kind_rate: float | int = 0.0
@@ -63,11 +73,20 @@ class AoGatRecipe(TrainerRecipe):
     processor: dict[str, Any] = field(default_factory=dict)
     generation: dict[str, Any] = field(default_factory=dict)
 
+    read_after_preparing: ClassVar[tuple[str, ...]] = (
+        *TrainerRecipe.read_after_preparing,
+        *("family", "processor.*", "tag_threshold", "only_kind", "question_words"),
+    )
+
     def __post_init__(self) -> None:
         super().__post_init__()
         refuse_unknown(self.model, [option.name for option in fields(AoGatConfig)], "model.")
         refuse_unknown(self.processor, AoGatProcessor.options, "processor.")
         refuse_unknown(self.generation, vars(GenerationConfig()), "generation.")
+        try:  # before the data is prepared
+            AoGatConfig(**self.model)
+        except (StrictDataclassError, ValueError) as error:
+            raise UserError(f"A model.* setting is wrong: {error}") from error
 
     def prepare(self, folder: Path) -> None:
         known = AoGatProcessor.from_pretrained(model_source(self.start_from)) if self.start_from else None
@@ -113,34 +132,79 @@ class AoGatRecipe(TrainerRecipe):
         rows = [row for row, word in enumerate(words[: self.tag_words]) if is_content(word) and vectors[row].any()]
         rows = [row for row in rows if words[row].isalpha()]  # numbers are all alike, and match only themselves
         tagger = AnswerTagger([words[row] for row in rows], vectors[rows, : self.tag_dimensions], self.tag_threshold)
-        return AoGatProcessor(vocabulary, tagger, parser, config.decoder_vocab_size, **self.processor)
+        return AoGatProcessor(vocabulary, tagger, parser, config.decoder_vocab_size)
+
+    def read_prepared(self, folder: Path) -> tuple[AoGatProcessor, list[Example], list[Example]]:
+        """Return the processor, with this recipe's options, and the training and validation examples."""
+        processor = saved = AoGatProcessor.from_pretrained(folder)
+        if not self.start_from:
+            saved.tagger.threshold = self.tag_threshold
+            parts = saved.vocabulary, saved.tagger, saved.parser, saved.decoder_vocab_size
+            processor = AoGatProcessor(*parts, **self.processor)
+        train, validation = (
+            [example for example in _read_examples(folder / split) if self.only_kind in (None, example.kind)]
+            for split in ("train", "validation")
+        )
+        if not (train and validation):
+            raise UserError(f"only_kind={self.only_kind} leaves no training or no validation rows; remove it.")
+        return processor, train, validation
 
     def load(self, folder: Path) -> Job:
-        processor = AoGatProcessor.from_pretrained(folder)
-        train, validation = _read_examples(folder / "train"), _read_examples(folder / "validation")
+        processor, train, validation = self.read_prepared(folder)
         chance = random.Random(0)
         for example in validation:
             example.kind = example.kind if self.kind_rate else None
         for example in train:
             example.kind = example.kind if example.kind == "cloze" or chance.random() < self.kind_rate else None
 
-        def collate(examples: list[Example]) -> BatchFeature:
-            return processor.pad([processor.encode(example) for example in examples])
-
+        started = time.process_time()
+        encoded = [[_packed(processor.encode(example)) for example in split] for split in (train, validation)]
+        if processor.feature_encoder:
+            processor.features.keep([sentence for split in encoded for row in split for sentence in row.sentences])
+        facts = {"parser": processor.parser.name, "encoding_cpu_seconds": round(time.process_time() - started, 1)}
         lengths = list(map(processor.cost, train))
-        facts = {"parser": processor.parser.name}
-        return Job(self._model(processor, folder), processor, train, validation, collate, lengths, facts)
+        return Job(self._model(processor, folder), processor, encoded[0], encoded[1], processor.pad, lengths, facts)
+
+    def ask(self, pairs: Sequence[tuple[str, str]]) -> list[str]:
+        """Have the finished model write a question for each passage and answer, with their parses from the cache."""
+        processor = AoGatProcessor.from_pretrained(self.output_dir)
+        model = AoGatForQuestionGeneration.from_pretrained(self.output_dir).to(best_device())
+        examples = parse_pairs(pairs, processor.parser)
+        questions: list[str] = []
+        for first in range(0, len(examples), ROWS_AT_ONCE):
+            batch = examples[first : first + ROWS_AT_ONCE]
+            encodings = [processor.encode(example) for example in batch]
+            sequences = model.generate(**processor.pad(encodings).to(model.device))
+            questions += map(processor.decode, sequences.tolist(), batch, encodings)
+        return questions
 
     def _model(self, processor: AoGatProcessor, folder: Path) -> AoGatForQuestionGeneration:
         if self.start_from:
             return AoGatForQuestionGeneration.from_pretrained(model_source(self.start_from), dtype=torch.float32)
-        model = AoGatForQuestionGeneration(AoGatConfig(**self.model | {"vocab_size": len(processor.vocabulary)}))
+        settled: dict[str, Any] = {"vocab_size": len(processor.vocabulary)}
+        if processor.feature_encoder:
+            settled["feature_size"] = processor.features.size
+        if self.question_words:
+            ids = set(processor.vocabulary.encode(map(fold, self.question_words))) - {UNKNOWN}
+            settled["question_word_ids"] = sorted(index for index in ids if index < processor.decoder_vocab_size)
+        model = AoGatForQuestionGeneration(AoGatConfig(**self.model | settled))
         model.generation_config.update(**self.generation)
         vectors = torch.from_numpy(load_file(folder / EMBEDDINGS_FILE)["words"]).float()
         with torch.no_grad():
             words = model.encoder.words.weight[len(SPECIAL_TOKENS) :]
             words.copy_(torch.where(vectors.any(dim=1, keepdim=True), vectors, words))
         return model
+
+
+def parse_pairs(pairs: Sequence[tuple[str, str]], parser: Parser) -> list[Example]:
+    passages, answers = zip(*pairs, strict=True)
+    return list(map(Example, parse_all(parser, passages), tokenize_all(parser, answers)))
+
+
+def _packed(encoding: Encoding) -> Encoding:
+    """Hold the inputs in arrays, since every example's are kept for all the epochs."""
+    inputs: dict[str, Any] = {name: np.array(ids, dtype=np.int32) for name, ids in encoding.inputs.items()}
+    return replace(encoding, inputs=inputs)
 
 
 def _write_examples(examples: Sequence[Example], stem: Path) -> None:

@@ -21,7 +21,14 @@ from race4qg_hf.training.own_data import fitted_arguments
 from race4qg_hf.training.recipes import Recipe, refuse_unknown
 from race4qg_hf.training.run_folder import RunFolder, read_record
 from race4qg_hf.training.scoring import SCORED_FAMILIES, score_run
-from race4qg_hf.training.settings import command_settings, flatten, identify, portable, portable_command
+from race4qg_hf.training.settings import (
+    command_settings,
+    first_difference,
+    flatten,
+    identify,
+    portable,
+    portable_command,
+)
 from race4qg_hf.training.trainer import RecipeTrainer, keep_freed_memory, refuse_nan
 
 DEFAULT_ARGUMENTS = {
@@ -125,6 +132,14 @@ class TrainerRecipe(Recipe):
                 public = self.training.get("hub_private_repo") is False
                 print(push_folder(folder.path, self.training["hub_model_id"], public))
 
+    def is_finished(self) -> bool:
+        """Tell whether `output_dir` holds this recipe's model. One that other settings made is refused."""
+        if not (record := read_record(Path(self.output_dir))):
+            return False
+        if change := first_difference(_decisive(record["recipe"]), _decisive(portable(asdict(self)))):
+            raise UserError(f"{self.output_dir} was trained with {change}; restore that, or use another folder.")
+        return True
+
     def _arguments(self) -> Seq2SeqTrainingArguments:
         device = best_device()
         # Trainer's own push would upload the prepared data and a pickle, to a public repository.
@@ -148,15 +163,13 @@ class TrainerRecipe(Recipe):
             if not self.training.get("hub_model_id"):
                 raise UserError("training.push_to_hub needs training.hub_model_id=USER/NAME.")
             check_destination(self.training["hub_model_id"])
-        settings = identify({name: value for name, value in flatten(asdict(self)) if not _among(name, INCIDENTAL)})
-        shaping = {
-            name: value
-            for name, value in settings.items()
-            if _among(name, self.read_in_preparing) or not _among(name, self.read_after_preparing)
-        }
-        folder.prepare(self.prepare, shaping, self.overwrite)
+        settings = _decisive(asdict(self))
+        folder.prepare(self.prepare, settings, self._shapes_data, self.overwrite)
         settings |= identify({"processes": processes})
         return {"settings": settings, "checkpoint": None if self.prepare_only else folder.last_checkpoint(settings)}
+
+    def _shapes_data(self, name: str) -> bool:
+        return _among(name, self.read_in_preparing) or not _among(name, self.read_after_preparing)
 
     def _check_start(self, start: Path) -> None:
         if (record := read_record(start)) and (family := record["recipe"]["family"]) != self.family:
@@ -191,6 +204,10 @@ class TrainerRecipe(Recipe):
 
         folder.finish(save, record)
         write_card(folder.path)  # and again with the scores, which take a while
+
+
+def _decisive(settings: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    return identify({name: value for name, value in flatten(settings) if not _among(name, INCIDENTAL)})
 
 
 def _among(name: str, patterns: Sequence[str]) -> bool:

@@ -49,18 +49,7 @@ _Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"^-?\d+(\.\
 
 
 def load_recipe(name: str, settings: Sequence[str] = ()) -> Recipe:
-    values = {"output_dir": f"runs/{Path(name).stem}"} | _read(name, Path())
-    for setting in settings:
-        key, equals, text = setting.partition("=")
-        if not equals:
-            raise UserError(f"{setting!r} is not KEY=VALUE; write it like training.max_steps=100.")
-        value = _parse(text, setting)
-        for part in reversed(key.split(".")):
-            value = {part: value}
-        values = _merge(values, value)
-    values["command"] = " ".join(["race4qg", "train", name, *settings])
-    if values.get("family") not in FAMILIES:
-        raise UserError(f"{name} needs `extends: RECIPE`, or a family from {', '.join(FAMILIES)}.")
+    values = read_recipe(name, settings)
     module, class_name = FAMILIES[values["family"]].split(".")
     recipe_class = getattr(import_module(f"race4qg_hf.training.{module}"), class_name)
     refuse_unknown(values, [field.name for field in fields(recipe_class)])
@@ -69,13 +58,34 @@ def load_recipe(name: str, settings: Sequence[str] = ()) -> Recipe:
     return recipe_class(**values)
 
 
-def refuse_unknown(values: Collection[str], known: Collection[str], section: str = "") -> None:
+def read_recipe(name: str, settings: Sequence[str] = ()) -> dict[str, Any]:
+    """Return a recipe's values, importing no model. The setting `extends=OTHER` replaces the recipe's parent."""
+    given: dict[str, Any] = {}
+    for setting in settings:
+        key, equals, text = setting.partition("=")
+        if not equals:
+            raise UserError(f"{setting!r} is not KEY=VALUE; write it like training.max_steps=100.")
+        value = _parse(text, setting)
+        for part in reversed(key.split(".")):
+            value = {part: value}
+        given = _merge(given, value)
+    written = _read(name, Path(), parent=given.pop("extends", None))
+    values = _merge({"output_dir": f"runs/{Path(name).stem}"} | written, given)
+    values["command"] = " ".join(["race4qg", "train", name, *settings])
+    if values.get("family") not in FAMILIES:
+        raise UserError(f"{name} needs `extends: RECIPE`, or a family from {', '.join(FAMILIES)}.")
+    return values
+
+
+def refuse_unknown(
+    values: Collection[str], known: Collection[str], section: str = "", what: str = "The recipe has no setting"
+) -> None:
     """A misspelt key must not pass: it would train the wrong model under the right name."""
     for key in values:
         if key not in known:
             close = difflib.get_close_matches(str(key), known, n=1)
             fix = f"did you mean {section}{close[0]}?" if close else f"choose from {', '.join(sorted(known))}."
-            raise UserError(f"The recipe has no setting {section}{key}; {fix}")
+            raise UserError(f"{what} {section}{key}; {fix}")
 
 
 def _check_type(name: str, values: dict[str, Any], expected: Any) -> None:
@@ -88,7 +98,7 @@ def _check_type(name: str, values: dict[str, Any], expected: Any) -> None:
             raise UserError(f"The setting {name} can't be {values[name]!r}: {error}") from error
 
 
-def _read(name: str, beside: Path, children: tuple[Path, ...] = ()) -> dict[str, Any]:
+def _read(name: str, beside: Path, children: tuple[Path, ...] = (), parent: Any = None) -> dict[str, Any]:
     bundled = {path.stem: path for path in RECIPES.glob("*.yaml")}
     path = bundled.get(name, beside / name).resolve()
     if not path.is_file():
@@ -98,8 +108,9 @@ def _read(name: str, beside: Path, children: tuple[Path, ...] = ()) -> dict[str,
     values = _parse(path.read_bytes(), name)
     if not isinstance(values, dict):
         raise UserError(f"{name} is not a recipe; it should hold lines of `key: value`.")
-    parent = values.pop("extends", None)
-    return _merge(_read(str(parent), path.parent, (*children, path)), values) if parent else values
+    written = values.pop("extends", None)
+    parent, beside = (parent, beside) if parent else (written, path.parent)
+    return _merge(_read(str(parent), beside, (*children, path)), values) if parent else values
 
 
 def _parse(text: str | bytes, place: str) -> Any:

@@ -62,10 +62,19 @@ class RunFolder:
         if path.is_file() or in_the_way or (not started and any(path.glob("*"))):
             raise UserError(f"{self.path} holds files that are not from a run of `race4qg train`; {elsewhere}.")
 
-    def prepare(self, write: Callable[[Path], None], settings: Mapping[str, Any], overwrite: bool) -> None:
-        """Reuse `prepared` if `settings` made it; otherwise `write` it. The old run goes only once that has worked."""
+    def prepare(
+        self, write: Callable[[Path], None], settings: Mapping[str, Any], shapes: Callable[[str], bool], overwrite: bool
+    ) -> None:
+        """Reuse `prepared` if `settings` made it; otherwise `write` it. The old run goes only once that has worked.
+
+        `shapes` tells by its name whether `write` reads a setting.
+        """
+
+        def shaping(found: Mapping[str, Any]) -> dict[str, Any]:
+            return {name: value for name, value in found.items() if shapes(name)}
+
         if _is_whole(self.prepared) and not overwrite:
-            if change := first_difference(read_stamp(self.prepared)["settings"], settings):
+            if change := first_difference(shaping(read_stamp(self.prepared)["settings"]), shaping(settings)):
                 raise UserError(
                     f"{self.prepared} was made with {change}; set output_dir= to another folder, or overwrite=true."
                 )
@@ -74,7 +83,7 @@ class RunFolder:
         _renew(self._preparing)
         try:
             write(self._preparing)
-            write_json(self._preparing / STAMP_FILE, {"settings": settings})
+            write_json(self._preparing / STAMP_FILE, {"settings": shaping(settings)})
         except BaseException:
             _remove(self._preparing)
             raise

@@ -78,7 +78,7 @@ class RecipeTrainer(Seq2SeqTrainer):
 
     def __init__(self, job: "Job", arguments: Any, halve_from_epoch: int | None, settings: Mapping[str, Any]) -> None:
         self.job, self.halve_from_epoch, self.settings = job, halve_from_epoch, settings
-        self._started = time.monotonic()
+        self._started, self._cpu_started = time.monotonic(), time.process_time()
         self._has_own_loss = getattr(job.model, "accepts_loss_kwargs", False)
         if self._has_own_loss and arguments.label_smoothing_factor:
             raise UserError("This model can't take training.label_smoothing_factor; AO-GAT has model.label_smoothing.")
@@ -87,13 +87,18 @@ class RecipeTrainer(Seq2SeqTrainer):
     def train_from(self, checkpoint: Path | None) -> dict[str, float]:
         if checkpoint:
             self.accelerator.print(f"Resuming from {checkpoint}.", file=sys.stderr)
-            self._started -= read_stamp(checkpoint)["seconds"]
+            stamp = read_stamp(checkpoint)
+            self._started -= stamp["seconds"]
+            self._cpu_started -= stamp.get("cpu_seconds", 0)
         return self.train(resume_from_checkpoint=checkpoint and str(checkpoint)).metrics
 
     @property
-    def seconds(self) -> float:
-        """The time spent so far, with that before any resumption."""
-        return round(time.monotonic() - self._started, 1)
+    def times(self) -> dict[str, float]:
+        """The time spent so far, with that before any resumption: by the clock, and on this process's CPU cores."""
+        return {
+            "seconds": round(time.monotonic() - self._started, 1),
+            "cpu_seconds": round(time.process_time() - self._cpu_started, 1),
+        }
 
     def compute_loss(
         self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
@@ -114,7 +119,7 @@ class RecipeTrainer(Seq2SeqTrainer):
         self.accelerator.wait_for_everyone()
         if self.args.should_save:
             checkpoint = Path(self.args.output_dir, f"checkpoint-{self.state.global_step}")
-            write_json(checkpoint / STAMP_FILE, {"settings": self.settings, "seconds": self.seconds})
+            write_json(checkpoint / STAMP_FILE, {"settings": self.settings, **self.times})
             rotate_checkpoints(self.args.output_dir, limit, self.state.best_model_checkpoint)
         self.accelerator.wait_for_everyone()
 
@@ -142,7 +147,7 @@ class RecipeTrainer(Seq2SeqTrainer):
             "steps": self.state.global_step,
             "epochs": self.state.epoch,
             "examples_per_step": self.examples_per_step,
-            "seconds": self.seconds,
+            **self.times,
             "hardware": torch.cuda.get_device_name(device)
             if device.type == "cuda"
             else f"{platform.machine()} {device.type}",

@@ -1,4 +1,6 @@
-"""AO-GAT's configuration. The defaults are the paper's sizes."""
+"""AO-GAT's configuration. The defaults are the paper's model; other values give its baselines and ablations."""
+
+from typing import Literal
 
 from huggingface_hub.dataclasses import strict
 
@@ -21,6 +23,15 @@ class AoGatConfig(RemoteCodeConfig):
         share_output_embeddings: Score output words with the input embeddings instead of a matrix of their own.
         label_smoothing: Applied in training, by the model: Trainer's own would smooth over unused copy slots.
         init_range: Weights start uniform within plus or minus this.
+        cell: The recurrent cell of the encoders and the decoder.
+        graph: One layer of graph attention, two of graph convolution of the same width, or none.
+        self_attention: Apply gated self-attention to the passage.
+        answer_fusion: How the answer's states meet the passage's: by attention, or position by position after zero
+            padding. With none there is no answer encoder, and the answer is known only by its tags.
+        copying: Whether a repeated word is copied by its largest attention score, or by its attention summed.
+        question_word_ids: If any, these words have a distribution of their own, under a three-way gate.
+        max_answer_distance: If above 0, attention also scores a word's distance to the nearest tagged one, up to this.
+        feature_size: If above 0, the width of the frozen contextual features that the processor adds.
     """
 
     model_type = "ao-gat"
@@ -46,6 +57,14 @@ class AoGatConfig(RemoteCodeConfig):
     dropout: float | int = 0.3
     label_smoothing: float | int = 0.0
     init_range: float = 0.1
+    cell: Literal["gru", "lstm"] = "gru"
+    graph: Literal["gat", "gcn", "none"] = "gat"
+    self_attention: bool = True
+    answer_fusion: Literal["attention", "padded", "none"] = "attention"
+    copying: Literal["maxout", "summed"] = "maxout"
+    question_word_ids: list[int] | None = None
+    max_answer_distance: int = 0
+    feature_size: int = 0
     use_cache: bool = True
     is_encoder_decoder: bool = True
     pad_token_id: int = 0

@@ -5,20 +5,22 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 IMPOSSIBLE = -1e9  # a finite minus infinity, which keeps gradients defined
+UNLIKELY = 1e-20  # stands for a probability of 0, for the same reason
 
 
-class BidirectionalGru(nn.Module):
-    """A stacked BiGRU over right-padded rows (Eq. 2).
+class BidirectionalRnn(nn.Module):
+    """A stacked BiGRU or BiLSTM over right-padded rows (Eq. 2).
 
     Packed sequences make the backward pass several times slower on a CPU. Instead, the second direction reads each
     row reversed within its own length, so that padding comes last in both.
     """
 
-    def __init__(self, input_size: int, hidden_size: int, num_layers: int, dropout: float) -> None:
+    def __init__(self, cell: str, input_size: int, hidden_size: int, num_layers: int, dropout: float) -> None:
         super().__init__()
         sizes = [input_size] + [hidden_size] * (num_layers - 1)
-        self.rightward = nn.ModuleList(nn.GRU(size, hidden_size // 2) for size in sizes)
-        self.leftward = nn.ModuleList(nn.GRU(size, hidden_size // 2) for size in sizes)
+        layer = nn.LSTM if cell == "lstm" else nn.GRU
+        self.rightward = nn.ModuleList(layer(size, hidden_size // 2) for size in sizes)
+        self.leftward = nn.ModuleList(layer(size, hidden_size // 2) for size in sizes)
         self.dropout = nn.Dropout(dropout)
 
     def forward(self, inputs: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
@@ -40,12 +42,13 @@ class BidirectionalGru(nn.Module):
         return states.transpose(0, 1).contiguous(), torch.cat([right[last, rows], left[last, rows]], dim=-1)
 
 
-def attend(queries: Tensor, memory: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-    """Dot-product attention of queries [batch, queries, size] over memory [batch, words, size].
+def attend(queries: Tensor, memory: Tensor, mask: Tensor, keys: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    """Dot-product attention of queries [batch, queries, size] over memory [batch, words, size], or over its `keys`.
 
     Returns the contexts [batch, queries, size] and the scores before the softmax [batch, queries, words].
     """
-    scores = (queries @ memory.transpose(1, 2)).masked_fill(~mask[:, None], -torch.inf)
+    keys = memory if keys is None else keys
+    scores = (queries @ keys.transpose(1, 2)).masked_fill(~mask[:, None], -torch.inf)
     return scores.softmax(-1).to(memory.dtype) @ memory, scores
 
 
@@ -65,19 +68,28 @@ class GatedSelfAttention(nn.Module):
 
 
 class PassageAnswerUnion(nn.Module):
-    """Eq. 11, where each passage word first attends over the answer, since their lengths differ."""
+    """Eq. 11, where each passage word first attends over the answer, since their lengths differ.
 
-    def __init__(self, size: int) -> None:
+    `padded` is AG-GCN's way instead: the answer is padded with zeros, or cut, to the passage's length.
+    """
+
+    def __init__(self, size: int, padded: bool = False) -> None:
         super().__init__()
+        self.padded = padded
         self.union = nn.Linear(3 * size, size)
 
     def forward(self, passage: Tensor, answer: Tensor, answer_mask: Tensor) -> Tensor:
         """passage: [batch, words, size]; answer: [batch, answer words, size]"""
-        aligned, _ = attend(passage * passage.size(-1) ** -0.5, answer, answer_mask)
+        if self.padded:
+            aligned = functional.pad(answer * answer_mask[..., None], (0, 0, 0, passage.size(1) - answer.size(1)))
+        else:
+            aligned, _ = attend(passage * passage.size(-1) ** -0.5, answer, answer_mask)
         return self.union(torch.cat([passage, aligned, passage * aligned], dim=-1))
 
 
-def maxout_pointer(vocabulary_logits: Tensor, scores: Tensor, copy_ids: Tensor, gate: Tensor, width: int) -> Tensor:
+def maxout_pointer(
+    vocabulary_logits: Tensor, scores: Tensor, copy_ids: Tensor, gate: Tensor, width: int, only: Tensor | None = None
+) -> Tensor:
     """Mix generating with copying (Eq. 17 to 19) into log-probabilities [rows, width].
 
     A repeated word keeps its largest score, and the softmax runs over distinct words, so that the result sums to 1.
@@ -87,9 +99,27 @@ def maxout_pointer(vocabulary_logits: Tensor, scores: Tensor, copy_ids: Tensor, 
         scores: [rows, words], attention before the softmax; minus infinity at padding
         copy_ids: [rows, words], the output id of each passage word
         gate: [rows, 1], the logit of generating
+        only: [rows, 1]; return just these ids' column. Mixing all the others is a third of a small model's step.
     """
-    gate, scores = gate.float(), scores.float().clamp(min=IMPOSSIBLE)
-    generated = vocabulary_logits.float().log_softmax(-1) + functional.logsigmoid(gate)
-    generated = functional.pad(generated, (0, width - generated.size(-1)), value=IMPOSSIBLE)
+    scores = scores.float().clamp(min=IMPOSSIBLE)
     best = scores.new_full((len(scores), width), IMPOSSIBLE).scatter_reduce(1, copy_ids, scores, "amax")
-    return torch.logaddexp(generated, best.log_softmax(-1) + functional.logsigmoid(-gate))
+    return _mix(vocabulary_logits, _columns(best.log_softmax(-1), only), gate, width, only)
+
+
+def summed_pointer(
+    vocabulary_logits: Tensor, scores: Tensor, copy_ids: Tensor, gate: Tensor, width: int, only: Tensor | None = None
+) -> Tensor:
+    """Like `maxout_pointer`, but a repeated word gets the sum of its attention (See et al. 2017)."""
+    attention = scores.float().softmax(-1)
+    summed = attention.new_zeros(len(scores), width).scatter_add(1, copy_ids, attention)
+    return _mix(vocabulary_logits, _columns(summed, only).clamp(min=UNLIKELY).log(), gate, width, only)
+
+
+def _mix(vocabulary_logits: Tensor, copied: Tensor, gate: Tensor, width: int, only: Tensor | None) -> Tensor:
+    gate, generated = gate.float(), vocabulary_logits.float().log_softmax(-1)
+    generated = _columns(functional.pad(generated, (0, width - generated.size(-1)), value=IMPOSSIBLE), only)
+    return torch.logaddexp(generated + functional.logsigmoid(gate), copied + functional.logsigmoid(-gate))
+
+
+def _columns(values: Tensor, only: Tensor | None) -> Tensor:
+    return values if only is None else values.gather(1, only)

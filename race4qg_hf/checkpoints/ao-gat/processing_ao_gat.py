@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Self
@@ -42,6 +43,7 @@ class Encoding:
     inputs: dict[str, list[int]]
     window: range  # the tokens of the passage that the inputs cover
     copy_words: list[str]  # the word in each copy slot
+    sentences: Sequence[tuple[str, ...]] = ()  # the window's tokens, as they are written
 
 
 class AoGatProcessor(FolderProcessor):
@@ -52,12 +54,14 @@ class AoGatProcessor(FolderProcessor):
             is the one that matches the answer best.
         tag_key_sentence: Also tag the key sentence's words.
         max_question_length: Training questions are cut to this many tokens.
+        tagged_trees_only: Leave the trees of sentences with no tagged word out of the graph, as AG-GCN does.
+        feature_encoder: A BERT-family model whose frozen states are added to each batch as `features`.
     """
 
     model_input_names = ["input_ids", "attention_mask", "tag_ids", "heads", "copy_ids", "answer_ids", "answer_mask"]
     # Trainer aligns a model's special ids with those of its processor's tokenizer.
     tokenizer = SimpleNamespace(pad_token_id=PAD, bos_token_id=None, eos_token_id=END)
-    options = ("window", "tag_key_sentence", "max_question_length")
+    options = ("window", "tag_key_sentence", "max_question_length", "tagged_trees_only", "feature_encoder")
 
     def __init__(
         self,
@@ -68,6 +72,8 @@ class AoGatProcessor(FolderProcessor):
         window: int = 400,
         tag_key_sentence: bool = False,
         max_question_length: int = 30,
+        tagged_trees_only: bool = False,
+        feature_encoder: str | None = None,
     ) -> None:
         super().__init__()
         self.vocabulary = vocabulary
@@ -77,6 +83,14 @@ class AoGatProcessor(FolderProcessor):
         self.window = window
         self.tag_key_sentence = tag_key_sentence
         self.max_question_length = max_question_length
+        self.tagged_trees_only = tagged_trees_only
+        self.feature_encoder = feature_encoder
+
+    @cached_property
+    def features(self) -> Any:
+        from .word_features import WordFeatures
+
+        return WordFeatures(str(self.feature_encoder))
 
     def __call__(
         self,
@@ -141,7 +155,7 @@ class AoGatProcessor(FolderProcessor):
             "input_ids": input_ids,
             "attention_mask": [1] * len(source),
             "tag_ids": [tags[index] + 2 * (index in key_sentence) for index in window],
-            "heads": answer_oriented_heads(parse.heads, sentences, tags),
+            "heads": answer_oriented_heads(parse.heads, sentences, tags, self.tagged_trees_only),
             "copy_ids": list(map(slots.get, source, input_ids)),
             "answer_ids": answer_ids,
             "answer_mask": [1] * len(answer_ids),
@@ -150,7 +164,8 @@ class AoGatProcessor(FolderProcessor):
             question = [fold(token) for token in example.question[: self.max_question_length]]
             generated = [index if index < limit else UNKNOWN for index in self.vocabulary.encode(question)]
             inputs["labels"] = [*map(slots.get, question, generated), END]
-        return Encoding(inputs, window, list(slots))
+        written = [tuple(parse.tokens[sentence.start : sentence.stop]) for sentence in sentences]
+        return Encoding(inputs, window, list(slots), written)
 
     def cost(self, example: Example) -> int:
         """Return a length to batch by. A question word costs a training step as much as several passage words."""
@@ -164,6 +179,8 @@ class AoGatProcessor(FolderProcessor):
             for target, row in zip(padded, rows, strict=True):
                 target[: len(row)] = row
             batch[name] = torch.from_numpy(padded)
+        if self.feature_encoder:
+            batch["features"] = self.features([encoding.sentences for encoding in encodings])
         return BatchFeature(batch)
 
     def batch_decode(self, sequences: Any, rows: Sequence[Mapping[str, Any]]) -> list[str]:

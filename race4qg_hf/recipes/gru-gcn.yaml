@@ -1,0 +1,4 @@
+# Ablation: graph convolution in place of graph attention.
+extends: paper
+model:
+  graph: gcn

@@ -1,0 +1,4 @@
+# Ablation: no graph.
+extends: paper
+model:
+  graph: none

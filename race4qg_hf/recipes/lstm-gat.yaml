@@ -1,0 +1,4 @@
+# Ablation: LSTMs in place of GRUs.
+extends: paper
+model:
+  cell: lstm

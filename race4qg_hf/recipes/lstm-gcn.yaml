@@ -1,0 +1,5 @@
+# Ablation: LSTMs and graph convolution.
+extends: paper
+model:
+  cell: lstm
+  graph: gcn
