@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 export FILE
 
-.PHONY: quiz test test-all lint checkpoints
+.PHONY: quiz test test-all lint bench checkpoints
 
 quiz: .venv/installed
 	@$(BIN)/race4qg quiz -- "$$FILE"
@@ -20,6 +20,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# RACE is its archive, its folder or a Hub id. docs/speed.md lists the SECTIONS and each SIZE.
+bench: .venv/installed-dev
+	@$(BIN)/python -m benchmarks.speed $(SECTIONS) $(if $(RACE),--race "$(RACE)") $(if $(SIZE),--size $(SIZE))
 
 # Copy race4qg_hf/models into the bundled checkpoints, and write their cards and model_cards/.
 checkpoints: .venv/installed
