@@ -17,10 +17,11 @@ ROWS_AT_ONCE = 64
 
 
 def ask_for_answer(passage: str, answer: str, model: str, kind: str | None, count: int) -> list[str]:
-    passage = without_control_tokens(passage)
-    check_passage(passage)
     if not answer.strip():
         raise UserError("The answer is empty; give the words that the question should ask for.")
+    model_family(model)  # quick, unlike the check of the passage's language
+    passage = without_control_tokens(passage)
+    check_passage(passage)
     return [written.text for written in load_asker(model).ask([(passage, answer)], kind, count)[0]]
 
 
@@ -45,8 +46,9 @@ def ask_for_rows(path: str, model: str, kind: str | None, count: int) -> Iterato
 
 def ask_about(passage: str, model: str, count: int) -> list[str]:
     """With no answer given, write questions on different parts of a passage."""
+    family = model_family(model)
     check_passage(passage)
-    if model_family(model) in ("writer", "ao-gat"):
+    if family in ("writer", "ao-gat"):
         from race4qg_hf.quiz.making import make_quiz
 
         quiz = make_quiz(passage, count, types="open", model=model)
