@@ -116,7 +116,8 @@ import race4qg_hf.training.ao_gat
 from race4qg_hf.cli import main
 if not (child := os.fork()):
     save = torch.save
-    torch.save = lambda value, path: os.kill(os.getpid(), signal.SIGKILL) if "-6" in str(path) else save(value, path)
+    kill = lambda: os.kill(os.getpid(), signal.SIGKILL)
+    torch.save = lambda value, path: kill() if "checkpoint-6" in str(path) else save(value, path)
     main(["train", "compact", *{elsewhere!r}])
 found["signal"], found["left"] = os.waitpid(child, 0)[1], sorted(os.listdir())
 found["status"] = main(["train", "compact", *{elsewhere!r}])

@@ -14,7 +14,7 @@ from typing import NoReturn
 
 from race4qg_hf.errors import UserError
 
-COMMANDS = ("quiz", "generate", "export", "serve", "evidence", "dataset", "train", "evaluate", "push")
+COMMANDS = ("quiz", "generate", "export", "serve", "evidence", "dataset", "train", "reproduce", "evaluate", "push")
 
 
 class OneLineParser(argparse.ArgumentParser):

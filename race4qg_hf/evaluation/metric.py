@@ -9,7 +9,7 @@ import numpy as np
 
 from race4qg_hf.errors import UserError
 from race4qg_hf.evaluation.meteor import COLUMNS, meteor, meteor_counts
-from race4qg_hf.evaluation.overlap import ORDERS, bleu, bleu_counts, rouge_l
+from race4qg_hf.evaluation.overlap import ORDERS, Tokens, bleu, bleu_counts, rouge_l
 from race4qg_hf.evaluation.tokens import tokenise
 
 RESAMPLES = 1000
@@ -50,7 +50,7 @@ class QuestionMetric(evaluate.Metric):
         if not predictions or not all(map(len, (groups or {}).values())):
             raise UserError("There is nothing to score; give at least one prediction, and one for each group.")
         written, expected = list(map(tokenise, predictions)), list(map(tokenise, references))
-        counts = np.array([[*bleu_counts(*pair), rouge_l(*pair)] for pair in zip(written, expected, strict=True)])
+        counts = _overlap_counts(written, expected)
         if with_meteor:
             counts = np.hstack([counts, meteor_counts(written, expected)])
 
@@ -63,6 +63,30 @@ class QuestionMetric(evaluate.Metric):
         return {name: summarise(rows) for name, rows in groups.items()}
 
 
+def paired_differences(
+    systems: Mapping[str, Sequence[Sequence[str]]], base: str, references: Sequence[str]
+) -> dict[str, dict[str, list[float]]]:
+    """Return each other system's BLEU and ROUGE-L less those of `base`, as [difference, low, high].
+
+    A system is one list of predictions for each of its seeds, and its score is their mean. The 95% interval is from
+    resampling the same rows for both systems.
+    """
+    expected = list(map(tokenise, references))
+    means = {
+        name: np.mean([_resampled(_overlap_counts(list(map(tokenise, run)), expected)) for run in runs], axis=0)
+        for name, runs in systems.items()
+    }
+    differences = {name: scores - means[base] for name, scores in means.items() if name != base}
+    return {
+        name: dict(zip(SCORES, np.column_stack([found[0], _intervals(found)]).tolist(), strict=False))
+        for name, found in differences.items()
+    }
+
+
+def _overlap_counts(written: Sequence[Tokens], expected: Sequence[Tokens]) -> np.ndarray:
+    return np.array([[*bleu_counts(*pair), rouge_l(*pair)] for pair in zip(written, expected, strict=True)])
+
+
 def _scores(totals: np.ndarray, rows: int) -> np.ndarray:
     """Turn sums of `rows` rows' counts, of shape (corpora, counts), into percentages, of shape (corpora, scores)."""
     scores = [bleu(totals[:, :BLEU_COLUMNS]), totals[:, BLEU_COLUMNS] / rows]
@@ -71,13 +95,20 @@ def _scores(totals: np.ndarray, rows: int) -> np.ndarray:
     return 100 * np.column_stack(scores)
 
 
-def _bootstrap(counts: np.ndarray) -> dict[str, Any]:
-    """Return the scores and their percentile intervals. Systems scored on the same rows get the same resamples."""
+def _resampled(counts: np.ndarray) -> np.ndarray:
+    """Return the scores of the rows themselves, then of each resample. Equally many rows get the same resamples."""
     rows, random = len(counts), np.random.default_rng(SEED)
     resampled = [np.bincount(random.integers(rows, size=rows), minlength=rows) @ counts for _ in range(RESAMPLES)]
-    intervals = np.percentile(_scores(np.array(resampled), rows), [2.5, 97.5], axis=0).T
-    scores = _scores(counts.sum(axis=0, keepdims=True), rows)[0]
+    return _scores(np.array([counts.sum(axis=0), *resampled]), rows)
+
+
+def _intervals(resampled: np.ndarray) -> np.ndarray:
+    return np.percentile(resampled[1:], [2.5, 97.5], axis=0).T
+
+
+def _bootstrap(counts: np.ndarray) -> dict[str, Any]:
+    scores = _resampled(counts)
     return {
-        **dict(zip(SCORES, scores.tolist(), strict=False)),
-        "intervals": dict(zip(SCORES, intervals.tolist(), strict=False)),
+        **dict(zip(SCORES, scores[0].tolist(), strict=False)),
+        "intervals": dict(zip(SCORES, _intervals(scores).tolist(), strict=False)),
     }

@@ -16,7 +16,7 @@ from race4qg_hf.evaluation.overlap import jaccard_distance
 from race4qg_hf.evaluation.tables import markdown_table
 from race4qg_hf.evaluation.tokens import tokenise
 
-__all__ = ["evaluate_rows", "markdown_table"]
+__all__ = ["evaluate_rows", "evaluate_systems", "markdown_table"]
 
 HOW_TO_GIVE_RACE = f"give RACE's archive, folder or Hub id ({HUB_ID}) with --race or the RACE4QG_RACE variable"
 
@@ -33,10 +33,18 @@ def evaluate_rows(
     examples = checked_examples(rows)
     race = race or os.environ.get("RACE4QG_RACE")
     training = (race if isinstance(race, dict) else read_race(race))["train"] if race else []
+    scores, notes = evaluate_systems({"model": [example.prediction for example in examples]}, examples, training)
+    return {"rows": len(examples), "systems": scores, "diversity": _diversity(examples), "notes": notes}
+
+
+def evaluate_systems(
+    predictions: Mapping[str, list[str]], examples: Sequence[Example], training: Sequence[Article]
+) -> tuple[dict[str, dict[str, Any]], list[str]]:
+    """Score several systems' predictions for the same examples. Return the `systems` and `notes` of a report."""
     notes = []
     remedy = "give every row its `passage`" if training else HOW_TO_GIVE_RACE
 
-    systems = {"model": [example.prediction for example in examples], "constant": [CONSTANT_QUESTION] * len(examples)}
+    systems = {**predictions, "constant": [CONSTANT_QUESTION] * len(examples)}
     passages = [example.passage for example in examples]
     if training and all(passages):
         systems["nearest_neighbour"] = nearest_questions(passages, [example.answer for example in examples], training)
@@ -57,7 +65,7 @@ def evaluate_rows(
     except MeteorUnavailable as error:
         notes.append(str(error))
         scores = _score(systems, references, slices, with_meteor=False)
-    return {"rows": len(examples), "systems": scores, "diversity": _diversity(examples), "notes": notes}
+    return scores, notes
 
 
 def _seen(examples: Sequence[Example], training: Sequence[Article]) -> list[bool] | None:

@@ -17,6 +17,7 @@ RECIPES = PACKAGE / "recipes"
 FAMILIES = {
     "parser": "parser.ParserRecipe",
     "ao-gat": "ao_gat.AoGatRecipe",
+    "gpt2": "gpt2.Gpt2Recipe",
     "writer": "writer.WriterRecipe",
     "extractor": "extractor.ExtractorRecipe",
     "generator": "generator.GeneratorRecipe",
@@ -77,15 +78,13 @@ def read_recipe(name: str, settings: Sequence[str] = ()) -> dict[str, Any]:
     return values
 
 
-def refuse_unknown(
-    values: Collection[str], known: Collection[str], section: str = "", what: str = "The recipe has no setting"
-) -> None:
+def refuse_unknown(values: Collection[str], known: Collection[str], section: str = "") -> None:
     """A misspelt key must not pass: it would train the wrong model under the right name."""
     for key in values:
         if key not in known:
             close = difflib.get_close_matches(str(key), known, n=1)
             fix = f"did you mean {section}{close[0]}?" if close else f"choose from {', '.join(sorted(known))}."
-            raise UserError(f"{what} {section}{key}; {fix}")
+            raise UserError(f"The recipe has no setting {section}{key}; {fix}")
 
 
 def _check_type(name: str, values: dict[str, Any], expected: Any) -> None:

@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,11 @@ MODEL_FILES = (CARD_FILE, "config.json", "adapter_config.json")
 def write_json(path: Path, content: Any) -> None:
     with write_whole(path) as file:
         file.write(f"{json.dumps(content, indent=1)}\n".encode())
+
+
+def write_rows(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
+    with write_whole(path) as file:
+        file.writelines(f"{json.dumps(row)}\n".encode() for row in rows)
 
 
 def read_stamp(folder: Path) -> dict[str, Any]:

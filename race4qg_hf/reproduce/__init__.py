@@ -1,0 +1,1 @@
+"""Train and score the rows of the AO-GAT paper's tables under one protocol."""
