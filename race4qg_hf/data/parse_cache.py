@@ -1,13 +1,12 @@
 """Parse many texts once: on all cores, with a progress bar, and into a cache that lets a stopped run resume."""
 
-import gc
+import dataclasses
 import hashlib
 import json
 import sqlite3
 import sys
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import asdict
 from functools import cache
 from typing import Any
 
@@ -79,9 +78,10 @@ _parser = cache(Parser)
 
 
 def _run(source: str, method: str, texts: list[str]) -> list[str]:
-    gc.disable()  # Stanza makes millions of small objects, and collecting among them costs a fifth of the time
-    try:
-        results = getattr(_parser(source), method)(texts)
-    finally:
-        gc.enable()
-    return [json.dumps(result, default=asdict, separators=(",", ":")) for result in results]
+    results = getattr(_parser(source), method)(texts)
+    return [json.dumps(result, default=_columns, separators=(",", ":")) for result in results]
+
+
+def _columns(parse: Parse) -> dict[str, Any]:
+    """`dataclasses.asdict` would copy every token."""
+    return {field.name: getattr(parse, field.name) for field in dataclasses.fields(parse)}
