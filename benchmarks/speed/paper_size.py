@@ -25,7 +25,8 @@ def search(workload: Workload) -> list[Figure]:
         for first in range(0, len(examples), SEARCH_BATCH):
             inputs = processor.pad([processor.encode(example) for example in examples[first : first + SEARCH_BATCH]])
             del inputs["labels"]
-            model.generate(**inputs, num_beams=BEAMS, min_new_tokens=STEPS, max_new_tokens=STEPS)
+            written = model.generate(**inputs, num_beams=BEAMS, max_new_tokens=STEPS)
+            assert written.size(1) == 1 + STEPS, "an untrained model should never end a whole batch early"
 
     model.eval()
     speed = matrix_speed()

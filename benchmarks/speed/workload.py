@@ -32,7 +32,7 @@ DEFAULT = Size(
     lengths=(100, USUAL_WORDS, 3000, 20_000),
     writer_rows=16,
     ao_gat_rows=200,
-    articles=400,
+    articles=700,
     batch=45,
     timed_batches=4,
 )
