@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -31,6 +33,21 @@ def test_a_long_passage_is_windowed_around_the_answer():
     assert len(encoding.window) <= 30
     assert "boat" in example.passage.tokens[encoding.window.start : encoding.window.stop]
     assert max(encoding.inputs["heads"]) < len(encoding.window)
+
+
+def test_parsing_only_the_windows_gives_the_inputs_that_a_whole_parse_gives():
+    processor, filler = tiny_processor(window=20), "Nothing much happened that day. " * 12
+    passage = f"Ilse bought a boat. {filler}Odo sold the bread."
+    examples = processor.read([{"passage": passage, "answer": answer} for answer in ("a boat", "the bread")])
+    [whole] = PARSER.parse([passage])
+    assert "" in examples[0].passage.pos
+    for example in examples:
+        assert processor.encode(example) == processor.encode(replace(example, passage=whole))
+
+
+def test_a_name_keeps_its_capital_in_a_sentence_that_was_not_parsed():
+    [parse] = PARSER.split(["Rain fell. Tromvik was flooded."])
+    assert write_question(["where", "is", "tromvik"], parse, Vocabulary(["is"])) == "Where is Tromvik?"
 
 
 def test_the_key_sentence_is_tagged_on_request():

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -44,6 +44,16 @@ class Encoding:
     window: range  # the tokens of the passage that the inputs cover
     copy_words: list[str]  # the word in each copy slot
     sentences: Sequence[tuple[str, ...]] = ()  # the window's tokens, as they are written
+
+
+class _Focus(NamedTuple):
+    """What the answer picks out of a passage. It needs no tree, so it can say which sentences to parse."""
+
+    words: list[str]  # the passage's, folded
+    answer: list[str]
+    tags: list[int]
+    sentences: list[range]  # those in the window
+    key_sentence: range
 
 
 class AoGatProcessor(FolderProcessor):
@@ -117,10 +127,13 @@ class AoGatProcessor(FolderProcessor):
         return self.pad([self.encode(example) for example in self.read(rows)])
 
     def read(self, rows: Sequence[Mapping[str, Any]]) -> list[Example]:
-        """Parse rows of `passage`, `answer` and perhaps `question` and `kind`. A RACE4QG row brings its own parse."""
+        """Parse rows of `passage`, `answer` and perhaps `question` and `kind`. A RACE4QG row brings its own parse.
+
+        Of a raw passage, only the sentences in some row's window get tags and trees.
+        """
         raw = [row for row in rows if "question_tokens" not in row]
         passages = list(dict.fromkeys(row["passage"] for row in raw))
-        parses = dict(zip(passages, self.parser.parse(passages), strict=True))
+        parses = dict(zip(passages, self.parser.split(passages), strict=True))
         phrases = [row[name] for row in raw for name in ("answer", "question") if name in row]
         tokens = dict(zip(phrases, self.parser.tokenize(phrases), strict=True))
 
@@ -131,9 +144,17 @@ class AoGatProcessor(FolderProcessor):
             question = tokens[row["question"]] if "question" in row else None
             return Example(parses[row["passage"]], tokens[row["answer"]], row.get("kind"), question)
 
-        return [example(row) for row in rows]
+        examples = [example(row) for row in rows]
+        needed = {
+            (row["passage"], sentence): (found.passage, sentence)
+            for row, found in zip(rows, examples, strict=True)
+            if "question_tokens" not in row
+            for sentence in self._focus(found).sentences
+        }
+        self.parser.analyse(list(needed.values()))
+        return examples
 
-    def encode(self, example: Example) -> Encoding:
+    def _focus(self, example: Example) -> _Focus:
         parse = example.passage
         if not parse.tokens:
             raise ValueError("The passage is empty.")
@@ -141,10 +162,13 @@ class AoGatProcessor(FolderProcessor):
         tags = self.tagger(words, answer)
         scores = _sentence_scores(parse.sentences, words, tags, answer)
         chosen = best_window([len(sentence) for sentence in parse.sentences], scores, self.window)
-        sentences = parse.sentences[chosen.start : chosen.stop]
-        window = range(sentences[0].start, sentences[-1].stop)
-        key_sentence = parse.sentences[scores.index(max(scores))] if self.tag_key_sentence and any(scores) else ()
+        has_key = self.tag_key_sentence and any(scores)
+        key_sentence = parse.sentences[scores.index(max(scores))] if has_key else range(0)
+        return _Focus(words, answer, tags, parse.sentences[chosen.start : chosen.stop], key_sentence)
 
+    def encode(self, example: Example) -> Encoding:
+        parse, (words, answer, tags, sentences, key_sentence) = example.passage, self._focus(example)
+        window = range(sentences[0].start, sentences[-1].stop)
         source = words[window.start : window.stop]
         input_ids = self.vocabulary.encode(source)
         limit = self.decoder_vocab_size

@@ -67,8 +67,8 @@ def _spell(word: str, position: int | None, in_phrase: bool, source: Parse, voca
     usual = vocabulary.usual_spelling(word)
     if position is None or not (is_content(word) or in_phrase):
         return usual or word
-    token = source.tokens[position]
-    opens_name = "".join(source.tokens[position + 1 : position + 2]).istitle() and source.pos[position] == "NNP"
+    token, pos = source.tokens[position], source.pos[position] or "NNP"  # with no tag, a capital is trusted
+    opens_name = "".join(source.tokens[position + 1 : position + 2]).istitle() and pos == "NNP"
     if token.istitle() and _opens_sentence(source, position) and not opens_name:
-        return usual or (token if source.pos[position] in ("NN", "NNP", "NNPS") else token.lower())
+        return usual or (token if pos in ("NN", "NNP", "NNPS") else token.lower())
     return token
