@@ -12,9 +12,10 @@ from tiny_encoder import write_extractor
 from race4qg_hf import UserError, checkpoint_path, find_evidence, find_evidence_for_rows, load_race4qg
 from race4qg_hf.cli import main
 from race4qg_hf.data.samples import Sample
-from race4qg_hf.data.sq_pairs import load_extractor, sq_pairs
+from race4qg_hf.data.sq_pairs import sq_pairs
 from race4qg_hf.evaluation.evidence import extractor_rankings, halves, hit_rates, is_hit, simple_rankings
 from race4qg_hf.models.evidence_priors import EvidenceEncoder
+from race4qg_hf.saved_models import load_extractor
 
 HARBOUR = (
     "Tromvik is a small port in the north. Its harbour froze in the winter of 1921. The boats could not leave.\n\n"
@@ -107,6 +108,7 @@ def test_the_command_returns_each_row_with_its_evidence(tiny, tmp_path, capsys):
         (ROWS[0], ["-k", "0"], "at least 1"),
         (ROWS[0], ["-o", "rows.jsonl"], "would overwrite the input"),
         (ROWS[0], ["--model", "absent"], "no model 'absent'"),
+        (ROWS[0], ["--model", "ao-gat"], "is not an evidence extractor"),
     ],
 )
 def test_a_mistake_is_one_line_before_torch_loads(second, options, message, tmp_path):

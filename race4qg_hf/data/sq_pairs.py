@@ -3,19 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from transformers import PreTrainedConfig
-
 from race4qg_hf.bundled import model_source
 from race4qg_hf.data.embedding_cache import read_all
 from race4qg_hf.data.race import Article
 from race4qg_hf.data.samples import Sample
-from race4qg_hf.errors import UserError
-from race4qg_hf.models.configuration_extractor import ExtractorConfig
 from race4qg_hf.models.evidence_query import final_answer
-from race4qg_hf.models.modeling_extractor import ExtractorForEvidence
 from race4qg_hf.models.parsing import Parser
-from race4qg_hf.models.pipeline_extractor import TOP_SENTENCES, EvidenceExtractionPipeline
-from race4qg_hf.models.processing_extractor import ExtractorProcessor
+from race4qg_hf.models.pipeline_extractor import TOP_SENTENCES
+from race4qg_hf.saved_models import load_extractor
 
 MOST_SENTENCES, LONGEST_FINAL_ANSWER = 40, 30  # the paper's limits
 
@@ -50,19 +45,3 @@ def sq_pairs(samples: Sequence[Sample], parser: Parser, extractor: str = "extrac
             }
         )
     return pairs
-
-
-def load_extractor(source: str) -> EvidenceExtractionPipeline:
-    """Load a folder or a Hub id with the package's own classes, so that none of its code runs."""
-    check_model_type(source, ExtractorConfig.model_type, "an evidence extractor", "extractor")
-    model = ExtractorForEvidence.from_pretrained(source)
-    return EvidenceExtractionPipeline(model, processor=ExtractorProcessor.from_pretrained(source))
-
-
-def check_model_type(source: str, model_type: str, meaning: str, recipe: str) -> None:
-    try:
-        found = PreTrainedConfig.get_config_dict(source)[0].get("model_type")
-    except OSError as error:
-        raise UserError(f"The model {source} could not be read; check its name, and that you may read it.") from error
-    if found != model_type:
-        raise UserError(f"{source} is not {meaning}; give a model made by `race4qg train {recipe}`.")

@@ -9,7 +9,7 @@ from typing import Any
 from race4qg_hf.bundled import HUB_ID, model_source
 from race4qg_hf.errors import UserError
 from race4qg_hf.inputs.passage import MAX_CHARACTERS, MAX_WORDS, has_more_words
-from race4qg_hf.quiz.writers import is_out_of_reach
+from race4qg_hf.saved_models import is_out_of_reach, load_extractor
 
 FIELDS = ("passage", "question", "answer")
 LONGEST_QUERY = 300  # words of a question and its answer, which the sentence encoder reads as one text
@@ -65,8 +65,6 @@ def check_row(row: Mapping[str, Any], place: str) -> None:
 
 @lru_cache(maxsize=2)
 def _extractor(source: str) -> Any:
-    from race4qg_hf.data.sq_pairs import load_extractor
-
     extractor = load_extractor(source)
     _require_encoder(extractor.processor.sentence_encoder)
     return extractor

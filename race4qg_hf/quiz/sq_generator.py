@@ -7,12 +7,12 @@ import torch
 from transformers import MarianMTModel, PreTrainedTokenizerFast
 
 from race4qg_hf.bundled import checkpoint_path
-from race4qg_hf.data.sq_pairs import check_model_type
 from race4qg_hf.errors import UserError
 from race4qg_hf.models.evidence_query import plain_words
 from race4qg_hf.models.hardware import best_device
 from race4qg_hf.models.parsing import Parser, Span
 from race4qg_hf.models.pipeline_extractor import TOP_SENTENCES
+from race4qg_hf.saved_models import check_model_type
 
 MODEL_TYPE = "marian"
 CANDIDATES = 8  # for each group, so that a question already asked can give way

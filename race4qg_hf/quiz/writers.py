@@ -1,17 +1,13 @@
 """What the quiz needs from a model, and how a name becomes one."""
 
-import json
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from race4qg_hf.bundled import model_source
 from race4qg_hf.errors import UserError
-
-CONFIG_FILES = ("adapter_config.json", "config.json")
+from race4qg_hf.saved_models import model_family
 
 
 @dataclass(frozen=True)
@@ -39,9 +35,9 @@ class Draft:
 
 @dataclass(frozen=True)
 class Problem:
-    """A stem to work on. For `distract`, the only option is the key; without a context, `choose` guesses."""
+    """A stem to work on. For `distract`, the only option is the key."""
 
-    context: str | None
+    context: str
     stem: str
     options: Sequence[str] = ()
 
@@ -55,64 +51,16 @@ class Asker(Protocol):
 
 @runtime_checkable
 class Writer(Asker, Protocol):
-    """Enough for every item type and for the checks. Each method must be deterministic."""
+    """Enough for every item type. Each method must be deterministic."""
 
     def draft(self, briefs: Sequence[Brief]) -> list[list[Draft]]:
-        """Return a few stems, with their keys, for each brief."""
-
-    def confirm(self, problems: Sequence[Problem]) -> list[float]:
-        """Return the probability that each one's only option answers its stem, from a short context."""
+        """Return a few stems, with their keys, for each brief, best first."""
 
     def distract(self, problems: Sequence[Problem]) -> list[list[Written]]:
         """Return several wrong options for each, likeliest first."""
 
-    def choose(self, problems: Sequence[Problem]) -> list[list[float]]:
-        """Return the probability that each option is the right one. What is left of 1 is for none of them."""
-
-
-def model_family(model: str) -> str:
-    """Return "writer" for an adapter and otherwise the configuration's `model_type`, loading nothing else."""
-    source = model_source(model)
-    for name in CONFIG_FILES:
-        if path := model_file(source, name):
-            try:
-                return "writer" if name == CONFIG_FILES[0] else json.loads(path.read_bytes())["model_type"]
-            except (ValueError, KeyError, TypeError) as error:
-                raise UserError(f"{path} is damaged; restore it or train the model again.") from error
-    raise UserError(f"{model} has no config.json; give the folder that `race4qg train` finished in.")
-
-
-def model_file(source: str, name: str) -> Path | None:
-    """Return a file of a model's folder or Hub repository, if it has one of that name."""
-    if Path(source).is_dir():
-        return Path(source, name) if Path(source, name).is_file() else None
-    from huggingface_hub import errors, hf_hub_download
-
-    try:
-        return Path(hf_hub_download(source, name, local_files_only=is_out_of_reach(source)))
-    except errors.RemoteEntryNotFoundError:
-        return None
-    except errors.RepositoryNotFoundError as error:
-        raise UserError(f"There is no folder or Hub model {source}; check the name, or run `hf auth login`.") from error
-    except errors.LocalEntryNotFoundError as error:
-        if name != CONFIG_FILES[0]:  # offline, a missing adapter file says nothing yet
-            raise UserError(f"{source} is no folder, and the Hub can't be reached; connect and try again.") from error
-        return None
-
-
-def is_out_of_reach(source: str) -> bool:
-    """Ask the Hub once. A download that finds no network tries for half a minute, with a warning each time."""
-    from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
-    from huggingface_hub.utils import httpx
-
-    if Path(source).is_dir():
-        return True
-    try:
-        with suppress(errors.HfHubHTTPError):  # a refusal is an answer too
-            get_hf_file_metadata(hf_hub_url(source, "config.json"))
-    except (httpx.TransportError, ConnectionError, errors.HFValidationError):
-        return True
-    return False
+    def guess(self, problems: Sequence[Problem]) -> list[list[float]]:
+        """Return the probability that each option is the right one, without reading the context."""
 
 
 @lru_cache(maxsize=2)
