@@ -2,10 +2,8 @@
 
 import argparse
 import json
-import sys
-from contextlib import nullcontext
 
-from race4qg_hf.files import check_output, write_whole
+from race4qg_hf.cli.options import open_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,15 +21,11 @@ def run(arguments: argparse.Namespace) -> None:
     from race4qg_hf.inputs.rows import read_placed_rows
     from race4qg_hf.quiz.evidence import FIELDS, check_row, find_evidence_for_rows
 
-    inputs = ["/dev/stdin" if arguments.rows == "-" else arguments.rows]
-    output = None if arguments.output == "-" else arguments.output
-    if output:
-        check_output(output, inputs)
-    rows = []
-    for place, row in read_placed_rows(arguments.rows, FIELDS):
-        check_row(row, place)
-        rows.append(row)
-    found = find_evidence_for_rows(rows, arguments.k, arguments.model, progress=True)
-    with write_whole(output, inputs) if output else nullcontext(sys.stdout.buffer) as file:
+    with open_output(arguments.output, arguments.rows) as file:
+        rows = []
+        for place, row in read_placed_rows(arguments.rows, FIELDS):
+            check_row(row, place)
+            rows.append(row)
+        found = find_evidence_for_rows(rows, arguments.k, arguments.model, progress=True)
         for row, evidence in zip(rows, found, strict=True):
             file.write(json.dumps(row | {"evidence": evidence}, ensure_ascii=False).encode() + b"\n")

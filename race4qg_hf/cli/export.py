@@ -3,6 +3,7 @@
 import argparse
 import sys
 
+from race4qg_hf.cli.options import input_paths
 from race4qg_hf.quiz.exports import FORMATS, check_destination, choose_format, write_quiz
 from race4qg_hf.quiz.schema import Quiz
 
@@ -20,8 +21,7 @@ def add_output_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     format = choose_format(arguments.format, arguments.output)
-    from_standard_input = arguments.quiz == "-"
-    inputs = ["/dev/stdin" if from_standard_input else arguments.quiz]
+    inputs = input_paths(arguments.quiz)
     check_destination(format, arguments.output, inputs)
-    quiz = Quiz.read(sys.stdin.buffer) if from_standard_input else Quiz.load(arguments.quiz)
+    quiz = Quiz.read(sys.stdin.buffer) if arguments.quiz == "-" else Quiz.load(arguments.quiz)
     write_quiz(quiz, format, arguments.output, inputs)

@@ -2,13 +2,10 @@
 
 import argparse
 import json
-import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
 
-from race4qg_hf.cli.options import add_model_argument, positive
+from race4qg_hf.cli.options import add_model_argument, open_output, positive
 from race4qg_hf.errors import UserError
-from race4qg_hf.files import write_whole
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,9 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    output = None if arguments.output == "-" else arguments.output
-    inputs = ["/dev/stdin" if arguments.file == "-" else arguments.file]
-    with write_whole(output, inputs) if output else nullcontext(sys.stdout.buffer) as file:
+    with open_output(arguments.output, arguments.file) as file:
         for line in _lines(arguments):
             file.write(f"{line}\n".encode())
 

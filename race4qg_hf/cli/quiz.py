@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from race4qg_hf.cli.export import add_output_arguments
-from race4qg_hf.cli.options import add_model_argument
+from race4qg_hf.cli.options import add_model_argument, input_paths
 from race4qg_hf.errors import UserError
 from race4qg_hf.quiz.exports import FORMATS, check_destination, choose_format, write_quiz
 from race4qg_hf.quiz.schema import ITEM_TYPES, SKILLS
@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
     several = len(files) > 1 or files != arguments.files or Path(arguments.output or "-").is_dir()
     format = choose_format(arguments.format, None if several else arguments.output)
     outputs = _outputs(files, format, arguments.output) if several else [arguments.output]
-    inputs = ["/dev/stdin" if file == "-" else file for file in files]
+    inputs = input_paths(*files)
     for output in outputs:
         check_destination(format, output, inputs)
     failed = False
