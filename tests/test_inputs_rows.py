@@ -102,6 +102,13 @@ def test_rows_arrive_with_their_place_before_a_later_fault(tmp_path):
     assert next(read_placed_rows(tmp_path / "r.jsonl", REQUIRED)) == (f"Line 2 of {tmp_path / 'r.jsonl'}", ROWS[0])
 
 
+@pytest.mark.parametrize("start", ["", "x"])
+def test_a_letter_before_the_samples_last_space_is_not_split(read, monkeypatch, start):
+    monkeypatch.setattr(sources, "MAX_BYTES", 500)
+    row = {"passage": f"{start}Café {'a' * 200}", "answer": "Zoë"}
+    assert read("rows.jsonl", json.dumps(row, ensure_ascii=False).encode()) == [row]
+
+
 def test_text_rows_have_no_size_limit_and_the_sample_may_end_inside_a_character(read, monkeypatch):
     for limit in range(200, 260, 5):
         monkeypatch.setattr(sources, "MAX_BYTES", limit)

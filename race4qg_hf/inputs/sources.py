@@ -70,8 +70,9 @@ def open_text(stream: IO[bytes], name: str) -> Iterator[IO[str]]:
 
     sample = peek(stream, MAX_BYTES // 5)
     if len(sample) == MAX_BYTES // 5:
-        # Half a character at the cut would make UTF-8 look like another encoding.
-        sample = sample[: max(sample.rfind(b" "), 0) // 2 * 2]
+        # Half a character at the cut would make UTF-8 look like another encoding. So cut on whichever side of
+        # the last space leaves the even length that UTF-16 needs.
+        sample = sample[: (sample.rfind(b" ") + 1) // 2 * 2]
     try:
         start, encoding = guess_bytes(sample)
         if len(CONTROL.findall(start, 0, CHUNK_BYTES)) > max(min(len(start), CHUNK_BYTES) / 50, 2):
