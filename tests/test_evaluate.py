@@ -156,6 +156,13 @@ def test_the_command_finds_race_through_the_variable_and_reads_csv(no_java, tmp_
     assert systems["model"]["seen"]["rouge_l"] == 0
 
 
+def test_a_spreadsheets_columns_may_have_capitals(no_java, tmp_path, capsys):
+    (tmp_path / "rows.csv").write_text("Question,Prediction\nWho rowed?,Who rowed home?\n")
+    assert main(["evaluate", str(tmp_path / "rows.csv"), "--format", "json"]) == 0
+    expected = evaluate_rows([{"question": "Who rowed?", "prediction": "Who rowed home?"}])
+    assert json.loads(capsys.readouterr().out) == json.loads(json.dumps(expected))
+
+
 def test_a_mistake_gives_one_line_before_torch_is_imported(tmp_path):
     script = "import sys; from race4qg_hf.cli import main; print(main(sys.argv[1:]), 'torch' in sys.modules)"
     path = write_rows(tmp_path, [{"question": "Who came?"}])
