@@ -192,6 +192,19 @@ def test_what_cannot_be_pushed_is_refused_before_the_hub_is_asked(folder, tmp_pa
         assert advice in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "advice"),
+    [
+        ("config.json", '{"text_encoder": "/models/t5"}', "set its text_encoder"),
+        ("README.md", "---\nconfigs: [\n---\n", "valid YAML"),
+    ],
+)
+def test_a_checker_on_a_local_encoder_and_a_broken_card_are_refused(name, content, advice, tmp_path, capsys):
+    (tmp_path / name).write_text(content)
+    assert main(["push", str(tmp_path), "not a/valid/name"]) == 1
+    assert advice in capsys.readouterr().err
+
+
 def test_the_package_registers_itself_whatever_is_imported_first(folder):
     code = """
 import os, torch

@@ -71,15 +71,22 @@ def write_dataset(folder: Path, names: Sequence[str], race: Source = None, parse
     return counts
 
 
+def card_metadata(card: Path) -> dict[str, Any]:
+    from huggingface_hub import metadata_load
+
+    try:
+        return metadata_load(card) or {}
+    except (ValueError, yaml.YAMLError) as error:
+        raise UserError(f"{card} does not open with valid YAML metadata; mend it, or name another folder.") from error
+
+
 def _existing_configs(folder: Path) -> dict[str, Any]:
     if folder.is_file():
         raise UserError(f"{folder} is a file; name a folder with -o.")
     readme = folder / "README.md"
     if not readme.exists():
         return {}
-    from huggingface_hub import metadata_load
-
-    metadata = metadata_load(readme) or {}
+    metadata = card_metadata(readme)
     if metadata.get("pretty_name") != CARD_METADATA["pretty_name"]:
         raise UserError(f"{readme} is not a RACE4QG card, and would be overwritten; name another folder with -o.")
     return {config["config_name"]: config for config in metadata.get("configs", ())}

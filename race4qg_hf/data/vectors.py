@@ -34,10 +34,10 @@ def _read_glove(source: str, words: Sequence[str]) -> np.ndarray:
     if source.startswith(HUB_PREFIX):
         from huggingface_hub import hf_hub_download
 
-        user, repo, name = source.removeprefix(HUB_PREFIX).split("/", 2)
         try:
+            user, repo, name = source.removeprefix(HUB_PREFIX).split("/", 2)
             path = hf_hub_download(f"{user}/{repo}", name)
-        except OSError as error:
+        except (OSError, ValueError) as error:
             raise UserError(f"{source} could not be downloaded; set vectors= to a local copy or a model.") from error
     if not Path(path).is_file():
         raise UserError(f"{source} does not exist; set vectors= to a GloVe-format file or a model.")

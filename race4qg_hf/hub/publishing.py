@@ -5,18 +5,20 @@ import sys
 from fnmatch import fnmatch
 from pathlib import Path
 
-from huggingface_hub import HfApi, get_token, metadata_load
+from huggingface_hub import HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils import httpx, validate_repo_id
 
 from race4qg_hf.bundled import HUB_ID
+from race4qg_hf.data.loading import card_metadata
 from race4qg_hf.errors import UserError
 from race4qg_hf.hub.cards import CARD_FILE
+from race4qg_hf.saved_models import CONFIG_FILES
 
 # A run's folder also holds its training data, its predictions and Trainer's pickles, none of which may go out.
 MODEL_FILES = ("*.json", "*.md", "*.model", "*.py", "*.safetensors", "*.txt", "parser/*.pt")
 WORKING_FILES = (".*", "*/.*", "prepared/*", "checkpoint-*/*", "runs/*", "wandb/*")
-BACKBONE_KEYS = {"adapter_config.json": "base_model_name_or_path", "config.json": "sentence_encoder"}
+BACKBONE_KEYS = ("base_model_name_or_path", "sentence_encoder", "text_encoder")
 LOG_IN = "run `hf auth login`, or set HF_TOKEN, with a token that can write"
 REFUSALS = {401: LOG_IN, 403: f"check the name before the slash, and {LOG_IN} there"}
 
@@ -58,13 +60,13 @@ def push_folder(folder: str | Path, repo_id: str, public: bool = False) -> str:
 
 def _contents(folder: Path) -> tuple[str, list[str]]:
     """Return the kind of repository and the files that belong in it."""
-    if configs := [folder / name for name in BACKBONE_KEYS if (folder / name).is_file()]:
+    if configs := [folder / name for name in CONFIG_FILES if (folder / name).is_file()]:
         for config in configs:
             _check_backbone(config)
         found = (path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*")) if path.is_file())
         return "model", [name for name in found if _matches(name, MODEL_FILES) and not _matches(name, WORKING_FILES)]
-    metadata = metadata_load(folder / CARD_FILE) if (folder / CARD_FILE).is_file() else None
-    if not (metadata and metadata.get("configs")):
+    metadata = card_metadata(folder / CARD_FILE) if (folder / CARD_FILE).is_file() else {}
+    if not metadata.get("configs"):
         raise UserError(
             f"{folder} holds no model or data set; give a folder from `race4qg train` or `race4qg dataset`."
         )
@@ -76,13 +78,14 @@ def _contents(folder: Path) -> tuple[str, list[str]]:
 
 def _check_backbone(config: Path) -> None:
     """A model that names a folder on this machine would load nowhere else."""
-    key = BACKBONE_KEYS[config.name]
     try:
-        backbone = json.loads(config.read_bytes()).get(key)
+        settings = json.loads(config.read_bytes())
     except ValueError as error:
         raise UserError(f"{config} is damaged; restore it or train the model again.") from error
-    if backbone and (Path(backbone).exists() or ("/" in backbone and not HUB_ID.fullmatch(backbone))):
-        raise UserError(f"{config} names a local backbone; set its {key} to a Hub id.")
+    for key in BACKBONE_KEYS:
+        backbone = settings.get(key)
+        if backbone and (Path(backbone).exists() or ("/" in backbone and not HUB_ID.fullmatch(backbone))):
+            raise UserError(f"{config} names a local backbone; set its {key} to a Hub id.")
 
 
 def _matches(name: str, patterns: tuple[str, ...]) -> bool:
