@@ -1,9 +1,7 @@
 """What the cloze rules need to know of the words between a clause's subject and its blank."""
 
 from race4qg_hf.data import cloze_words as lists
-from race4qg_hf.data.cloze_answers import (
-    is_in,
-)
+from race4qg_hf.data.cloze_answers import is_in
 from race4qg_hf.data.cloze_clause import Clause, Cloze, verb_lemma
 
 

@@ -1,4 +1,4 @@
-"""Rules about RACE's question stems: cloze or standard, specific or general, and the final answer."""
+"""Rules about RACE's question stems: cloze or standard, specific or general."""
 
 import re
 
