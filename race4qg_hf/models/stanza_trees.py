@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 WORDS_AT_ONCE = 1000  # with padding; larger batches fall out of the processor's cache
-DIRECT_SETTINGS = {
+DIRECT_SETTINGS: dict[str, dict[str, Any]] = {
     "pos": {"pretrain": False, "charlm": False},
     "depparse": {"pretrain": False, "char": False, "use_ufeats": False, "reversed": False, "model_type": "graph"},
 }
@@ -49,7 +49,7 @@ def _analyse_directly(tagger: Any, parser: Any, sentences: Sequence[list[str]]) 
     distinct = list(set().union(*sentences))
     [simplified] = simplify_punct([[[word] for word in distinct]])
     spellings = {word: simple for word, [simple] in zip(distinct, simplified, strict=True)}
-    trees = {}
+    trees: dict[int, Tree] = {}
     for batch in _batches(sentences):
         words = [[spellings[word] for word in sentences[index]] for index in batch]
         with torch.inference_mode():
