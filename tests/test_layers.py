@@ -8,7 +8,14 @@ from torch import nn
 from torch.testing import assert_close
 
 from race4qg_hf.models.graph import GraphAttention, answer_oriented_heads
-from race4qg_hf.models.layers import BidirectionalRnn, GatedSelfAttention, PassageAnswerUnion, maxout_pointer
+from race4qg_hf.models.hardware import large_linear
+from race4qg_hf.models.layers import (
+    BidirectionalRnn,
+    GatedSelfAttention,
+    PassageAnswerUnion,
+    maxout_pointer,
+    summed_pointer,
+)
 
 LENGTHS = [7, 3, 5]
 MASK = torch.arange(7) < torch.tensor(LENGTHS)[:, None]
@@ -115,3 +122,29 @@ def test_maxout_pointer_equals_its_equations_and_sums_to_one():
         expected[:5] = gate[row].sigmoid() * logits[row].softmax(0)
         expected[words] += (1 - gate[row].sigmoid()) * best.softmax(0)
         assert_close(probabilities[row], expected)
+
+
+@pytest.mark.parametrize(("pointer", "reduce"), [(maxout_pointer, torch.amax), (summed_pointer, torch.logsumexp)])
+@pytest.mark.parametrize("whole", [True, False])
+def test_a_pointers_gradient_counts_a_repeated_word_once(pointer, reduce, whole):
+    inputs = logits, scores, gate = [torch.randn(3, size, requires_grad=True) for size in (5, 7, 1)]
+    copy_ids = torch.tensor([[4, 5, 4, 6, 5, 5, 1], [2, 2, 5, 0, 0, 0, 0], [5, 6, 7, 3, 7, 0, 0]])
+    wanted = torch.tensor([[5], [2], [1]])  # only copied, both, and only generated
+    arguments = logits, scores.masked_fill(~MASK, -torch.inf), copy_ids, gate, 9
+    found = pointer(*arguments).gather(1, wanted) if whole else pointer(*arguments, only=wanted)
+    pooled = reduce(
+        torch.where((copy_ids[:, None] == torch.arange(9)[:, None]) & MASK[:, None], scores[:, None], -99), 2
+    )
+    mixed = gate.sigmoid() * nn.functional.pad(logits.softmax(1), (0, 4)) + (-gate).sigmoid() * pooled.softmax(1)
+    expected = mixed.gather(1, wanted).log()
+    assert_close(found, expected)
+    assert_close(torch.autograd.grad(found.sum(), inputs), torch.autograd.grad(expected.sum(), inputs))
+
+
+def test_the_large_linear_layer_equals_the_plain_one_and_follows_autocast():
+    inputs = states, weight, bias = [torch.randn(shape, requires_grad=True) for shape in ((7, 3, 5), (9, 5), (9,))]
+    found, expected = (f(states.transpose(0, 1), weight, bias).sin() for f in (large_linear, nn.functional.linear))
+    assert_close(found, expected)
+    assert_close(torch.autograd.grad(found.sum(), inputs), torch.autograd.grad(expected.sum(), inputs))
+    with torch.autocast("cpu", torch.bfloat16):
+        assert large_linear(*inputs).dtype == torch.bfloat16

@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from .hardware import LargeLinear
+
 IMPOSSIBLE = -1e9  # a finite minus infinity, which keeps gradients defined
 UNLIKELY = 1e-20  # stands for a probability of 0, for the same reason
 
@@ -57,8 +59,8 @@ class GatedSelfAttention(nn.Module):
 
     def __init__(self, size: int) -> None:
         super().__init__()
-        self.query = nn.Linear(size, size, bias=False)
-        self.fusion_and_gate = nn.Linear(2 * size, 2 * size)
+        self.query = LargeLinear(size, size, bias=False)
+        self.fusion_and_gate = LargeLinear(2 * size, 2 * size)
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         """states: [batch, words, size]"""
@@ -76,7 +78,7 @@ class PassageAnswerUnion(nn.Module):
     def __init__(self, size: int, padded: bool = False) -> None:
         super().__init__()
         self.padded = padded
-        self.union = nn.Linear(3 * size, size)
+        self.union = LargeLinear(3 * size, size)
 
     def forward(self, passage: Tensor, answer: Tensor, answer_mask: Tensor) -> Tensor:
         """passage: [batch, words, size]; answer: [batch, answer words, size]"""
@@ -99,27 +101,42 @@ def maxout_pointer(
         scores: [rows, words], attention before the softmax; minus infinity at padding
         copy_ids: [rows, words], the output id of each passage word
         gate: [rows, 1], the logit of generating
-        only: [rows, 1]; return just these ids' column. Mixing all the others is a third of a small model's step.
+        only: [rows, 1]; return just these ids' column, which is all that a plain loss needs
     """
-    scores = scores.float().clamp(min=IMPOSSIBLE)
-    best = scores.new_full((len(scores), width), IMPOSSIBLE).scatter_reduce(1, copy_ids, scores, "amax")
-    return _mix(vocabulary_logits, _columns(best.log_softmax(-1), only), gate, width, only)
+    scores, places = scores.float().clamp(min=IMPOSSIBLE), _word_places(copy_ids, width)
+    best = torch.full_like(scores, IMPOSSIBLE).scatter_reduce(1, places, scores, "amax")
+    return _mix(vocabulary_logits, best.log_softmax(-1), copy_ids, places, gate, width, only)
 
 
 def summed_pointer(
     vocabulary_logits: Tensor, scores: Tensor, copy_ids: Tensor, gate: Tensor, width: int, only: Tensor | None = None
 ) -> Tensor:
     """Like `maxout_pointer`, but a repeated word gets the sum of its attention (See et al. 2017)."""
-    attention = scores.float().softmax(-1)
-    summed = attention.new_zeros(len(scores), width).scatter_add(1, copy_ids, attention)
-    return _mix(vocabulary_logits, _columns(summed, only).clamp(min=UNLIKELY).log(), gate, width, only)
+    attention, places = scores.float().softmax(-1), _word_places(copy_ids, width)
+    summed = torch.zeros_like(attention).scatter_add(1, places, attention)
+    return _mix(vocabulary_logits, summed.clamp(min=UNLIKELY).log(), copy_ids, places, gate, width, only)
 
 
-def _mix(vocabulary_logits: Tensor, copied: Tensor, gate: Tensor, width: int, only: Tensor | None) -> Tensor:
-    gate, generated = gate.float(), vocabulary_logits.float().log_softmax(-1)
-    generated = _columns(functional.pad(generated, (0, width - generated.size(-1)), value=IMPOSSIBLE), only)
-    return torch.logaddexp(generated + functional.logsigmoid(gate), copied + functional.logsigmoid(-gate))
+def _word_places(copy_ids: Tensor, width: int) -> Tensor:
+    """Return, for each word [rows, words], the position of the one occurrence that stands for all of that word's."""
+    positions = torch.arange(copy_ids.size(1), dtype=torch.int32, device=copy_ids.device).expand_as(copy_ids)
+    return positions.new_empty(len(copy_ids), width).scatter_(1, copy_ids, positions).gather(1, copy_ids).long()
 
 
-def _columns(values: Tensor, only: Tensor | None) -> Tensor:
-    return values if only is None else values.gather(1, only)
+def _mix(
+    logits: Tensor, copied: Tensor, copy_ids: Tensor, places: Tensor, gate: Tensor, width: int, only: Tensor | None
+) -> Tensor:
+    """`copied` [rows, words] holds each word's log-probability at its place. Only those few columns need mixing."""
+    generated, size = logits.float().log_softmax(-1), logits.size(-1)
+    generating, copying = functional.logsigmoid(gate.float()), functional.logsigmoid(-gate.float())
+
+    def mixed(ids: Tensor, from_passage: Tensor) -> Tensor:
+        from_vocabulary = generated.gather(1, ids.clamp(max=size - 1)).masked_fill(ids >= size, IMPOSSIBLE)
+        return torch.logaddexp(from_vocabulary + generating, from_passage + copying)
+
+    # A word's other occurrences go to a spare column, so that its gradient is counted once.
+    columns = copy_ids.masked_fill(places != torch.arange(places.size(1), device=places.device), width)
+    if only is not None:
+        return mixed(only, copied.masked_fill(columns != only, IMPOSSIBLE).amax(1, keepdim=True))
+    everything = torch.cat([generated, generated.new_full((len(generated), width + 1 - size), IMPOSSIBLE)], dim=1)
+    return everything.add_(generating).scatter_(1, columns, mixed(copy_ids, copied))[:, :width]

@@ -12,6 +12,7 @@ from transformers.utils import ModelOutput
 from .answer_focus import QuestionWords
 from .configuration_ao_gat import AoGatConfig
 from .encoder_decoder import AoGatDecoder, AoGatEncoder, AoGatEncoderOutput, DecoderState
+from .hardware import large_linear
 from .layers import maxout_pointer, summed_pointer
 from .remote_code import RemoteCodeModel
 
@@ -143,10 +144,10 @@ class AoGatForQuestionGeneration(RemoteCodeModel, PreTrainedModel, GenerationMix
         only: Tensor | None = None,
     ) -> Tensor:
         generated = self.config.decoder_vocab_size
-        logits = self.output(attentional)
         if self.config.share_output_embeddings:
-            logits = functional.linear(logits, self.encoder.words.weight[:generated])
-        logits = logits + self.output_bias
+            logits = large_linear(self.output(attentional), self.encoder.words.weight[:generated], self.output_bias)
+        else:
+            logits = large_linear(attentional, self.output.weight, self.output_bias)
         if focus is not None:
             logits, gate = self.question_words(focus, logits, gate)
         pointer = maxout_pointer if self.config.copying == "maxout" else summed_pointer
