@@ -30,7 +30,10 @@ def main(race: str) -> None:
         for text, question in zip(split_texts([passage for passage, _ in pairs]), questions, strict=True)
     ]
     written = [
-        [*(well_formed(question.answer, found, "") if content_stems(question.answer) else ()), *[""] * DISTRACTORS]
+        [
+            *(well_formed(question.answer, [one.text for one in found], "") if content_stems(question.answer) else ()),
+            *[""] * DISTRACTORS,
+        ]
         for question, found in zip(questions, load_asker("writer").distract(problems), strict=True)
     ]
     references = list(zip(*(question.distractors for question in questions), strict=True))

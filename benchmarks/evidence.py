@@ -3,9 +3,9 @@
 import argparse
 
 from race4qg_hf.bundled import model_source
-from race4qg_hf.data.sq_pairs import load_extractor
 from race4qg_hf.evaluation.evidence import extractor_rankings, halves, hit_rates, simple_rankings
 from race4qg_hf.inputs.rows import read_rows
+from race4qg_hf.saved_models import load_extractor
 
 
 def main() -> None:

@@ -8,7 +8,9 @@ from race4qg_hf.errors import UserError
 
 PACKAGE = Path(__file__).parent
 # The parser lives inside ao-gat, so that a copy of that folder is complete.
-CHECKPOINTS = {"ao-gat": "ao-gat", "parser": "ao-gat/parser", "extractor": "extractor", "writer": "writer"}
+CHECKPOINTS = {"parser": "ao-gat/parser"} | {
+    name: name for name in ("ao-gat", "extractor", "writer", "checker", "checker-base")
+}
 HUB_ID = re.compile(r"\w[\w.-]*/[\w.-]+")
 
 

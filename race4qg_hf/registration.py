@@ -11,7 +11,11 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
-CONFIGS = ("configuration_ao_gat.AoGatConfig", "configuration_extractor.ExtractorConfig")
+CONFIGS = (
+    "configuration_ao_gat.AoGatConfig",
+    "configuration_extractor.ExtractorConfig",
+    "configuration_checker.CheckerConfig",
+)
 
 
 def model_class(code: str) -> Any:

@@ -12,6 +12,7 @@ settings.load_profile("seeded")
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RACE4QG_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("RACE4QG_CHECKER", "checker-base")  # one slow test downloads the large one
         patch.delenv("RACE4QG_RACE", raising=False)
         yield
 

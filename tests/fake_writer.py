@@ -10,7 +10,7 @@ import pytest
 import torch
 
 from race4qg_hf.models.words import STOP_WORDS, WORD, content_stems, fold
-from race4qg_hf.quiz import asking, evidence, writers
+from race4qg_hf.quiz import asking, evidence, workshop, writers
 from race4qg_hf.quiz.text import split_texts
 from race4qg_hf.quiz.writers import Draft, Written
 
@@ -49,7 +49,7 @@ def content_words(text):
 
 
 class FakeWriter:
-    """The key is a sentence's last word, and the stem holds its first four. An option is right if the text has it."""
+    """The key is a sentence's last word, and the stem holds its first four."""
 
     def __init__(self, wrong=WRONG, fluency=lambda sentence: 0.95):
         self.wrong, self.fluency = wrong, fluency
@@ -75,19 +75,33 @@ class FakeWriter:
         stem = f"{topic} goes with _ ." if brief.completion else STEMS[brief.skill].format(topic)
         return Draft(stem, key, self.fluency(brief.sentence))
 
-    def confirm(self, problems):
-        return [belief for [belief] in self.choose(problems)]
-
     def distract(self, problems):
         return [[Written(option, 0.9) for option in self.wrong] for _ in problems]
 
-    def choose(self, problems):
-        return [[self._belief(problem, option) for option in problem.options] for problem in problems]
+    def guess(self, problems):
+        return [[1 / len(problem.options)] * len(problem.options) for problem in problems]
 
-    def _belief(self, problem, option):
-        if problem.context is None:
-            return 1 / len(problem.options)
-        return 0.999 if content_stems(option) <= content_stems(problem.context) else 0.001
+
+class FakeChecker:
+    """A key or an option is right if its sentence has it, and a stem is as good as it is fluent."""
+
+    def __init__(self):
+        self.cases = []
+
+    def judge_stems(self, cases):
+        self.cases += cases
+        beliefs = [(self.belief(case, case.key), case.fluency**0.5) for case in cases]
+        return [
+            {"usable": key * stem, "deep": 0, "bad_stem": key * (1 - stem), "bad_key": 1 - key} for key, stem in beliefs
+        ]
+
+    def judge_options(self, cases):
+        beliefs = [[self.belief(case, option) for option in case.options] for case in cases]
+        return [[{"good": 0.86 * (1 - right), "right": right, "repeat": 0} for right in row] for row in beliefs]
+
+    def belief(self, case, option):
+        sentence = case.text.passage if case.sentence is None else case.text.sentences[case.sentence]
+        return 0.999 if content_stems(option) <= content_stems(sentence) else 0.001
 
 
 class FakeExtractor:
@@ -107,10 +121,11 @@ class FakeExtractor:
 
 
 @contextmanager
-def writing_with(writer):
+def writing_with(writer, checker=None):
     """Have every model's name stand for `writer`."""
     with pytest.MonkeyPatch.context() as patch:
         for module in (writers, asking):
             patch.setattr(module, "load_asker", lambda model: writer)
+        patch.setattr(workshop, "load_checker", lambda: checker or FakeChecker())
         patch.setattr(evidence, "_extractor", lambda source: FakeExtractor())
         yield writer

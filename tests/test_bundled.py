@@ -33,7 +33,7 @@ def test_the_bundled_code_and_cards_are_up_to_date(tmp_path):
         assert not stale, "run `make checkpoints`"
 
 
-@pytest.mark.parametrize("name", ["ao-gat", "extractor", "writer"])
+@pytest.mark.parametrize("name", ["ao-gat", "extractor", "writer", "checker", "checker-base"])
 def test_a_bundled_checkpoint_has_a_card_with_scores_and_terms(name):
     card = (MODEL_CARDS / f"{name}.md").read_text(encoding="utf-8")
     assert "model-index:" in card

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import permutations
 
 import pytest
-from fake_writer import WRONG, FakeWriter, story, writing_with
+from fake_writer import WRONG, FakeChecker, FakeWriter, story, writing_with
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
@@ -179,8 +179,8 @@ def test_a_faulty_draft_is_no_filler_and_is_shown_with_its_reason_on_request(ste
 
 def test_a_key_that_can_be_guessed_is_rejected():
     class Guesser(FakeWriter):
-        def _belief(self, problem, option):
-            return super()._belief(replace(problem, context=STORY), option)
+        def guess(self, problems):
+            return [[float(option.lower() not in WRONG) for option in problem.options] for problem in problems]
 
     with writing_with(Guesser()):
         quiz = make_quiz(STORY, 1)
@@ -188,15 +188,39 @@ def test_a_key_that_can_be_guessed_is_rejected():
     assert "guessed" in quiz.shortfall
 
 
-def test_a_wrong_option_that_the_reader_believes_is_left_out():
-    class Believer(FakeWriter):
-        def _belief(self, problem, option):
-            return 0.999 if problem.context and option.lower() == WRONG[0] else super()._belief(problem, option)
+def test_a_wrong_option_that_the_checker_believes_is_left_out():
+    class Believer(FakeChecker):
+        def belief(self, case, option):
+            return 0.999 if option.lower() == WRONG[0] else super().belief(case, option)
 
-    with writing_with(Believer()):
+    with writing_with(FakeWriter(), Believer()):
         items = make_quiz(STORY, 3).items
     assert len(items) == 3
     assert not any(option.lower() == WRONG[0] for item in items for option in item.options)
+
+
+@pytest.mark.parametrize(("first", "read"), [(0.9, 1), (0.2, 2), (0.001, 1)])
+def test_a_second_draft_is_read_only_when_the_first_leaves_doubt(first, read):
+    writer, checker = FakeWriter(), FakeChecker()
+    drafts = [Draft(f"What did Ilse {verb}?", "A boat", score) for verb, score in (("row", first), ("steer", 0.6))]
+    writer.draft = lambda briefs: [drafts for _ in briefs]
+    with writing_with(writer, checker):
+        items = make_quiz("Ilse rowed her leaking boat to the island.", 1, "open", "detail").items
+    assert len(checker.cases) == read
+    assert [item.question for item in items] == [drafts[read - 1].stem] * (first > 0.1)
+
+
+def test_of_equally_sound_items_the_deep_one_is_taken():
+    text = story(3)
+
+    class Discerning(FakeChecker):
+        def judge_stems(self, cases):
+            verdicts = zip(cases, super().judge_stems(cases), strict=True)
+            return [one | {"usable": 0, "deep": one["usable"]} if c.sentence == deep else one for c, one in verdicts]
+
+    for deep in range(3):
+        with writing_with(FakeWriter(), Discerning()):
+            assert parts(make_quiz(text, 1, "open", "detail"), 3) == [deep]
 
 
 def test_a_quiz_grows_an_item_at_a_time_into_the_finished_one():

@@ -1,5 +1,6 @@
 """The bundled models and freshly trained ones, through `quiz` and `generate`."""
 
+import gzip
 import json
 import os
 import re
@@ -26,6 +27,7 @@ from race4qg_hf.models.writer_prompts import ask
 from race4qg_hf.quiz.schema import Quiz
 from race4qg_hf.quiz.spelling import Spelling
 from race4qg_hf.training import writer as writer_recipe
+from race4qg_hf.training.writer_items import read_records
 
 FIZZO = "Zoë sold Fizzo® at the café for €2½."
 FERRY = "The ferry to North Haven leaves at dawn. Morag Tennant bought the ferry in 1968 because her old boat had sunk."
@@ -114,7 +116,7 @@ def test_the_writer_makes_a_quiz_on_800_words_with_no_full_stop():
 
 @pytest.mark.slow
 def test_the_writer_asks_about_the_start_middle_and_end_of_3000_words():
-    passages = (json.loads(line)["passage"] for line in writer_recipe.CLASSROOM_ITEMS.read_bytes().splitlines())
+    passages = (record["passage"] for record in read_records(writer_recipe.CLASSROOM_ITEMS))
     quiz = make_quiz(" ".join(" ".join(passages).split()[:3000]), 3, "open")
     assert [3 * item.evidence[0].start // len(quiz.passage) for item in quiz.items] == [0, 1, 2]
 
@@ -147,7 +149,9 @@ def fresh_writer(tmp_path_factory):
     sizes = {"vocab_size": len(tokenizer), "d_model": 8, "d_kv": 4, "d_ff": 12, "num_layers": 1, "num_heads": 2}
     for part in (tokenizer, T5ForConditionalGeneration(T5Config(**sizes, decoder_start_token_id=0))):
         part.save_pretrained(folder / "backbone")
-    (folder / "items.jsonl").write_bytes(writer_recipe.CLASSROOM_ITEMS.read_bytes().splitlines()[0])
+    (folder / "items.jsonl").write_bytes(
+        gzip.compress(json.dumps(read_records(writer_recipe.CLASSROOM_ITEMS)[0]).encode())
+    )
     settings = [f"backbone={folder / 'backbone'}", f"race={write_race(folder)}", f"output_dir={folder / 'run'}"]
     training = ["max_steps=2", "warmup_steps=0", "bf16=false"]
     training += ["per_device_train_batch_size=2", "per_device_eval_batch_size=2"]
@@ -215,4 +219,4 @@ def test_no_network_and_no_cached_backbone_gives_one_line(model, tmp_path):
 def test_a_first_quiz_prints_no_warnings(tmp_path):
     finished = first_use(tmp_path, HF_HUB_DISABLE_PROGRESS_BARS="1")
     assert finished.returncode == 0
-    assert re.fullmatch(r"Preparing the writer.*\n", finished.stderr)
+    assert re.fullmatch(r"Preparing the writer.*\nPreparing the checker.*\n", finished.stderr)

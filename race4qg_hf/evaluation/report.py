@@ -8,7 +8,7 @@ from typing import Any
 
 from race4qg_hf.data.leakage import seen_in_train
 from race4qg_hf.data.questions import question_kind
-from race4qg_hf.data.race import HUB_ID, Article, Race, read_race
+from race4qg_hf.data.race import ON_THE_HUB, Article, Race, read_race
 from race4qg_hf.evaluation.baselines import CONSTANT_QUESTION, nearest_questions
 from race4qg_hf.evaluation.examples import KINDS, Example, checked_examples
 from race4qg_hf.evaluation.meteor import MeteorUnavailable
@@ -18,7 +18,7 @@ from race4qg_hf.evaluation.tokens import tokenise
 
 __all__ = ["evaluate_rows", "evaluate_systems", "markdown_table"]
 
-HOW_TO_GIVE_RACE = f"give RACE's archive, folder or Hub id ({HUB_ID}) with --race or the RACE4QG_RACE variable"
+HOW_TO_GIVE_RACE = f"give RACE's archive, folder or Hub id ({ON_THE_HUB}) with --race or the RACE4QG_RACE variable"
 
 
 def evaluate_rows(

@@ -31,7 +31,10 @@ LIMITS = {
     "question is good.",
     "evidence-extraction": "The model is for English. It ranks sentences even when none supports the answer, so a high "
     "rank does not show that the answer is right.",
+    "item-checking": "The model is for English, and for drafts by race4qg's writer. Its labels are a language model's, "
+    "and it passes some faulty items, so have a person read a quiz before use.",
 }
+TASKS = {"extractor": "evidence-extraction", "checker": "item-checking"}  # by family; the others generate questions
 PIPELINE_ROWS = {
     "question-generation": '{"passage": passage, "answer": answer}',
     "evidence-extraction": '{"passage": passage, "question": question, "answer": answer}',
@@ -68,7 +71,7 @@ def _optional(path: Path) -> Any:
 
 
 def _task(record: Mapping[str, Any]) -> str:
-    return "evidence-extraction" if record["recipe"]["family"] == "extractor" else "question-generation"
+    return TASKS.get(record["recipe"]["family"], "question-generation")
 
 
 def _backbone(record: Mapping[str, Any]) -> str | None:
@@ -81,7 +84,7 @@ def _from_race(recipe: Mapping[str, Any]) -> bool:
 
 def _metadata(name: str, record: Mapping[str, Any], scores: Mapping[str, Any], is_adapter: bool) -> dict[str, Any]:
     recipe = record["recipe"]
-    data, base = recipe["data"] or ON_THE_HUB, recipe["start_from"] or _backbone(record) or ""
+    data, base = recipe["data"] or record.get("data", ON_THE_HUB), recipe["start_from"] or _backbone(record) or ""
     task = _task(record)
     results = [
         {
@@ -123,6 +126,8 @@ def _summary(record: Mapping[str, Any]) -> str:
 
 
 def _usage(record: Mapping[str, Any], config: Mapping[str, Any]) -> str:
+    if record["recipe"]["family"] == "checker":
+        return "```sh\nRACE4QG_CHECKER=FOLDER_OR_HUB_ID race4qg quiz passage.txt\n```"
     if not (task := next(iter(config.get("custom_pipelines", ())), None)):
         command = "quiz" if record["recipe"]["family"] == "writer" else "generate"
         return f"```sh\nrace4qg {command} passage.txt --model FOLDER_OR_HUB_ID\n```"
@@ -136,7 +141,7 @@ def _usage(record: Mapping[str, Any], config: Mapping[str, Any]) -> str:
 def _training(record: Mapping[str, Any]) -> str:
     recipe, examples, metrics = record["recipe"], record["examples"], record["metrics"]
     facts = {
-        "Data": f"{recipe['data'] or 'RACE'}: {examples['train']:,} training examples, "
+        "Data": f"{recipe['data'] or record.get('data', 'RACE')}: {examples['train']:,} training examples, "
         f"{examples['validation']:,} for validation",
         "Started from": recipe["start_from"],
         "Backbone": _backbone(record),

@@ -8,6 +8,7 @@ SEPARATOR = " | "
 LETTERS = "ABCDEFG"
 NONE = "none"  # what `choose` says when no option is right
 # Context sizes, in words
+LEAD_IN = 80
 NARROW = 140
 WIDE = 310
 
@@ -46,12 +47,6 @@ def choose(context: str | None, question: str, options: Sequence[str]) -> str:
     return f"{task} Question: {question} Options: {listed} Passage: {context}"
 
 
-def confirm(context: str, question: str, key: str) -> str:
-    """Yes or no. The adapter is not trained on this: FLAN knows it, and so errs differently than the adapter does."""
-    task = "Does the response correctly answer the question? OPTIONS: - yes - no"
-    return f'{context} Question: "{question}" Response: "{key}" {task}'
-
-
 def match_scores(sentences: Sequence[str], query: str) -> list[float]:
     return overlap_scores(content_stems(query), [content_stems(sentence) for sentence in sentences])
 
@@ -59,3 +54,11 @@ def match_scores(sentences: Sequence[str], query: str) -> list[float]:
 def window(sentences: Sequence[str], scores: Sequence[float], words: int) -> range:
     """Return the sentences around the best-scored one that fit a context size."""
     return best_window([len(sentence.split()) for sentence in sentences], scores, words)
+
+
+def lead_in(sentences: Sequence[str], index: int, words: int) -> range:
+    """Return a sentence with the one before it, and with earlier ones while all fit a context size."""
+    first = max(0, index - 1)
+    while first and sum(len(sentence.split()) for sentence in sentences[first - 1 : index + 1]) <= words:
+        first -= 1
+    return range(first, index + 1)

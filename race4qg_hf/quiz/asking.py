@@ -11,7 +11,8 @@ from race4qg_hf.errors import UserError
 from race4qg_hf.inputs.passage import check_passage, clean_passage
 from race4qg_hf.inputs.rows import read_placed_rows
 from race4qg_hf.quiz.spelling import without_control_tokens
-from race4qg_hf.quiz.writers import load_asker, model_family
+from race4qg_hf.quiz.writers import load_asker
+from race4qg_hf.saved_models import model_family
 
 ROWS_AT_ONCE = 64
 

@@ -1,25 +1,26 @@
 """The checks that need a model: evidence, the key, and the options. Each works on a batch of candidates."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
 from race4qg_hf.models.words import content_stems
-from race4qg_hf.models.writer_prompts import NARROW
 from race4qg_hf.quiz.candidates import Candidate, standing
+from race4qg_hf.quiz.checker import Case, Checker
 from race4qg_hf.quiz.evidence import find_evidence_for_rows, sentence_vectors
 from race4qg_hf.quiz.options import best_set, cosines_between, most_varied, well_formed
-from race4qg_hf.quiz.rating import option_chance
 from race4qg_hf.quiz.schema import Evidence
 from race4qg_hf.quiz.text import Text
 from race4qg_hf.quiz.wording import invented_word
-from race4qg_hf.quiz.writers import Problem, Writer
+from race4qg_hf.quiz.writers import Problem, Writer, Written
 
 MOST_EVIDENCE = 3
-READ_OPTIONS = 5
-LEAST_SUPPORT = 0.8
-LEAST_OPTIONS = 0.35
-LEAST_NEED = 0.05  # one less the reader's belief in the key when it can't see the passage
+READ_OPTIONS = 7
+LEAST_SUPPORT = 0.5
+LEAST_STEM = 0.3
+LEAST_OPTIONS = 0.25
+LEAST_NEED = 0.05  # one less the writer's belief in the key when it can't see the passage
 
 
 def add_evidence(text: Text, candidates: Sequence[Candidate]) -> None:
@@ -42,66 +43,69 @@ def add_evidence(text: Text, candidates: Sequence[Candidate]) -> None:
                 shown |= new
 
 
-def confirm_drafts(text: Text, writer: Writer, candidates: Sequence[Candidate]) -> None:
-    """A quick first reading, of each draft's own sentence and the one before it."""
-    focused = [(one, index) for one in candidates if (index := one.focus.sentence) is not None]
-    problems = [
-        Problem(text.join(range(max(0, index - 1), index + 1)), one.item.question, [one.item.answer])
-        for one, index in focused
-    ]
-    for (candidate, _), belief in zip(focused, writer.confirm(problems), strict=True):
-        candidate.item.checks["confirmed"] = round(belief, 3)
+def check_stems(text: Text, checker: Checker, candidates: Sequence[Candidate]) -> None:
+    verdicts = checker.judge_stems([_case(text, candidate) for candidate in candidates])
+    for candidate, verdict in zip(candidates, verdicts, strict=True):
+        candidate.quality = verdict["usable"] + verdict["deep"]
+        candidate.item.checks["deep"] = round(verdict["deep"], 3)
+        candidate.require("support", 1 - verdict["bad_key"], LEAST_SUPPORT, "the passage does not support the key")
+        candidate.require("stem", candidate.quality, LEAST_STEM, "the stem and its key are doubtful")
 
 
-def check_key(text: Text, writer: Writer, candidates: Sequence[Candidate]) -> None:
-    for candidate, [support] in zip(candidates, writer.choose(_keyed(text, candidates)), strict=True):
-        candidate.require("support", support, LEAST_SUPPORT, "the passage does not support the key")
-
-
-def add_options(text: Text, writer: Writer, candidates: Sequence[Candidate]) -> None:
-    """Write many wrong options, have the reader try the most varied one by one, and keep the best three."""
-    if not candidates:
-        return
-    pools, scores = [], []
-    for candidate, written in zip(candidates, writer.distract(_keyed(text, candidates)), strict=True):
-        key, evidence = candidate.item.answer, " ".join(one.text for one in candidate.item.evidence)
-        options = well_formed(key, [one for one in written if not invented_word(one.text, text.words)], evidence)
-        pools.append([key, *options])
-        scores.append(options)
-    vectors = np.split(
-        sentence_vectors([option for pool in pools for option in pool]), np.cumsum([len(p) for p in pools])
-    )
-    cosines = list(map(cosines_between, pools, vectors))
-    varied = [most_varied(matrix, READ_OPTIONS) for matrix in cosines]
-    problems = [
-        Problem(_close_context(text, candidate), candidate.item.question, [pool[index]])
-        for candidate, pool, indices in zip(candidates, pools, varied, strict=True)
-        for index in indices
-    ]
-    beliefs = iter(writer.choose(problems))
-    for candidate, pool, score, indices, matrix in zip(candidates, pools, scores, varied, cosines, strict=True):
-        rivalry = {index: next(beliefs)[0] for index in indices}
-        chances = {index: option_chance(candidate, score[pool[index]], rivalry[index]) for index in indices}
-        chance, chosen = best_set(pool, chances, matrix)
+def add_options(text: Text, writer: Writer, checker: Checker, candidates: Sequence[Candidate]) -> None:
+    """Write many wrong options, have the checker read the most varied, and keep the best three."""
+    offers = wrong_options(text, writer, candidates)
+    cases = [_case(text, candidate, options) for candidate, (options, _) in zip(candidates, offers, strict=True)]
+    judged = checker.judge_options(cases)
+    for candidate, (options, cosines), verdicts in zip(candidates, offers, judged, strict=True):
+        texts = [candidate.item.answer, *options]
+        chances = {index: verdict["good"] + verdict["repeat"] / 2 for index, verdict in enumerate(verdicts, 1)}
+        chance, chosen = best_set(texts, chances, cosines)
         # The first is the least likely to be right: a true/false item takes that one.
-        candidate.item.options = [pool[0], *(pool[index] for index in sorted(chosen, key=rivalry.__getitem__))]
+        ranked = sorted(chosen, key=lambda index: verdicts[index - 1]["right"])
+        candidate.item.options = [texts[index] for index in (0, *ranked)]
         candidate.require(
             "options", chance, LEAST_OPTIONS, "there are too few options that are surely wrong and distinct"
         )
 
 
+def wrong_options(text: Text, writer: Writer, candidates: Sequence[Candidate]) -> list[tuple[list[str], np.ndarray]]:
+    """Return each one's most varied well-formed options, and the cosines among its key and them."""
+    # With its context the writer borrows from the passage, and with the sentence alone from general knowledge.
+    problems = [
+        (candidate, Problem(context, candidate.item.question, [candidate.item.answer]))
+        for candidate in candidates
+        for context in dict.fromkeys((text.join(candidate.context), _sentence(text, candidate)))
+        if context
+    ]
+    written: dict[Candidate, list[Written]] = {candidate: [] for candidate in candidates}
+    for (candidate, _), found in zip(problems, writer.distract([problem for _, problem in problems]), strict=True):
+        written[candidate] += [option for option in found if not invented_word(option.text, text.words)]
+    pools = []
+    for candidate, found in written.items():
+        key, likeliest = candidate.item.answer, [option.text for option in sorted(found, key=lambda one: -one.score)]
+        pools.append([key, *well_formed(key, likeliest, _sentence(text, candidate))])
+    vectors = np.split(sentence_vectors(list(chain(*pools))), np.cumsum(list(map(len, pools)))[:-1])
+    offers = []
+    for pool, cosines in zip(pools, map(cosines_between, pools, vectors), strict=True):
+        kept = [0, *most_varied(cosines, READ_OPTIONS)]
+        offers.append(([pool[index] for index in kept[1:]], cosines[np.ix_(kept, kept)]))
+    return offers
+
+
 def check_guessing(writer: Writer, candidates: Sequence[Candidate]) -> None:
     candidates = standing(candidates)
-    problems = [Problem(None, one.item.question, sorted(one.item.options)) for one in candidates]
-    for candidate, problem, shares in zip(candidates, problems, writer.choose(problems), strict=True):
+    problems = [Problem("", one.item.question, sorted(one.item.options)) for one in candidates]
+    for candidate, problem, shares in zip(candidates, problems, writer.guess(problems), strict=True):
         need = 1 - shares[problem.options.index(candidate.item.answer)]
         candidate.require("needs_passage", need, LEAST_NEED, "the key can be guessed without the passage")
 
 
-def _keyed(text: Text, candidates: Sequence[Candidate]) -> list[Problem]:
-    return [Problem(text.join(one.context), one.item.question, [one.item.answer]) for one in candidates]
+def _case(text: Text, candidate: Candidate, options: Sequence[str] = ()) -> Case:
+    item = candidate.item
+    return Case(text, candidate.focus.sentence, item.question, item.answer, item.checks.get("fluency", 0), options)
 
 
-def _close_context(text: Text, candidate: Candidate) -> str:
-    sentence = candidate.focus.sentence
-    return text.join(candidate.context if sentence is None else text.around(sentence, NARROW // 2))
+def _sentence(text: Text, candidate: Candidate) -> str:
+    index = candidate.focus.sentence
+    return "" if index is None else text.join(range(index, index + 1))

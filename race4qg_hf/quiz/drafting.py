@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from race4qg_hf.models.skills import question_skill
-from race4qg_hf.models.writer_prompts import NARROW
+from race4qg_hf.models.writer_prompts import LEAD_IN, lead_in
 from race4qg_hf.quiz.candidates import Candidate
 from race4qg_hf.quiz.phrases import Phrase, key_phrases
 from race4qg_hf.quiz.planning import LEANS_ON_CONTEXT, SPEECH, Focus
@@ -79,7 +79,7 @@ def _stands_alone(sentence: str) -> float:
 
 
 def _context(text: Text, focus: Focus) -> range:
-    return range(len(text.sentences)) if focus.sentence is None else text.around(focus.sentence, NARROW)
+    return range(len(text.sentences)) if focus.sentence is None else lead_in(text.sentences, focus.sentence, LEAD_IN)
 
 
 def _candidate(text: Text, order: Order, stem: str, key: str, fluency: float) -> Candidate:

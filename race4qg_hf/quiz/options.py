@@ -9,7 +9,6 @@ import numpy as np
 
 from race4qg_hf.models.words import WORD, content_stems, fold, stem
 from race4qg_hf.quiz.wording import POINTS_AT_OPTIONS, is_garbled, likeness, repeats_a_word
-from race4qg_hf.quiz.writers import Written
 
 DISTRACTORS = 3
 SAME_MEANING = 0.86  # cosine
@@ -30,12 +29,11 @@ OPENINGS = {
 }
 
 
-def well_formed(key: str, options: Sequence[Written], evidence: str) -> dict[str, float]:
-    """Keep the options that could stand beside the key, with its capital and full stop, and their scores."""
-    kept: dict[str, float] = {}
+def well_formed(key: str, options: Sequence[str], evidence: str) -> list[str]:
+    """Keep the options that could stand beside the key, with its capital and full stop."""
+    kept: list[str] = []
     said = content_stems(evidence)
-    for written in options:
-        option = written.text
+    for option in options:
         words = content_stems(option)
         if not words or is_garbled(option) or repeats_a_word(option) or POINTS_AT_OPTIONS.search(option):
             continue
@@ -48,7 +46,7 @@ def well_formed(key: str, options: Sequence[Written], evidence: str) -> dict[str
             continue
         if not any(_overlaps(option, other) for other in (key, *kept)):
             option = option.removesuffix(".") + "." * key.endswith(".")
-            kept[option[0].upper() + option[1:] if key[0].isupper() else option] = written.score
+            kept.append(option[0].upper() + option[1:] if key[0].isupper() else option)
     return kept
 
 

@@ -1,13 +1,15 @@
 """What kind of quiz is wanted, checked before any model loads."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from race4qg_hf.errors import UserError
 from race4qg_hf.quiz.schema import ITEM_TYPES, SKILLS
-from race4qg_hf.quiz.writers import model_family
+from race4qg_hf.saved_models import model_family
 
 MOST_ITEMS = 200
+CHECKER_CHOICE = "RACE4QG_CHECKER"
 USUAL_SKILLS = ("detail", "cause", "main_idea")
 # What can be made with a model that only asks for a given answer
 ASKER_TYPES, ASKER_SKILLS = ("open", "cloze"), ("detail", "cause")
@@ -32,7 +34,8 @@ def make_request(
         raise UserError(f"Ask for 1 to {MOST_ITEMS} items, not {n!r}.")
     family = model_family(model)
     if family not in ("writer", "ao-gat"):
-        raise UserError(f"{model} is a {family} model, which can't write a quiz; use writer or ao-gat.")
+        raise UserError(f"{model} is a model of type {family}, which can't write a quiz; use writer or ao-gat.")
+    chosen_checker()
     possible_types, possible_skills = (ITEM_TYPES, SKILLS) if family == "writer" else (ASKER_TYPES, ASKER_SKILLS)
     asked_types = _names(types, "type", (*ITEM_TYPES, "mixed"))
     asked_types = possible_types if "mixed" in asked_types else asked_types or possible_types[:1]
@@ -45,6 +48,14 @@ def make_request(
             raise UserError("Cloze items test the skill detail; ask for that skill, or for another type.")
         asked_types = tuple(name for name in asked_types if name != "cloze")
     return Request(n, asked_types, asked_skills, model, seed)
+
+
+def chosen_checker() -> str:
+    """The choice suits a machine, not a quiz, so it is made in the environment."""
+    name = os.environ.get(CHECKER_CHOICE) or "checker"
+    if model_family(name) != "item-checker":
+        raise UserError(f"{CHECKER_CHOICE} is {name}, which checks no items; use checker or checker-base, or unset it.")
+    return name
 
 
 def _names(given: Names, what: str, known: Sequence[str]) -> tuple[str, ...]:

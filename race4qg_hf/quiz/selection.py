@@ -23,6 +23,7 @@ CHECKED_PER_PLACE = 2
 # What counts against a candidate for each item already in its zone, in a short text and in a long one
 CROWDING, LONG_CROWDING, LONG_TEXT = 0.12, 0.5, 40  # sentences
 VARIETY = 0.1  # what counts for the first item of a skill other than detail
+DEPTH = 0.3  # what counts for an item that is surely deep
 ITEMS_PER_GENERAL = 5
 
 
@@ -68,7 +69,7 @@ class Selection:
                 self.candidates += self.workshop.draft(orders) if orders else []
                 for type, count in Counter(place.type for place in places).items():
                     shortlist = self._best(type, standard, limit, CHECKED_PER_PLACE * count + 1, checked_only=False)
-                    self.workshop.check([candidate for candidate in shortlist if not candidate.checked], standard)
+                    self.workshop.check([candidate for candidate in shortlist if not candidate.checked])
                     best = self._best(type, standard, limit, count, checked_only=True)
                     self._take(best, [place for place in places if place.type == type])
                     yield from best
@@ -124,7 +125,10 @@ class Selection:
             zones = taken + Counter(self.zone_of.get(other.focus) for other in best)
             skills = {"detail", *(other.item.skill for other in (*self.chosen, *best))}
             merits = {
-                one: one.quality - self.crowding * neighbours + VARIETY * (one.item.skill not in skills)
+                one: one.quality
+                - self.crowding * neighbours
+                + VARIETY * (one.item.skill not in skills)
+                + DEPTH * one.item.checks.get("deep", 0)
                 for one in pool
                 if (neighbours := zones[self.zone_of.get(one.focus)]) < limit or not checked_only
             }

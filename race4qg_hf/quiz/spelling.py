@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from typing import Any
 
 from anyascii import anyascii
 
@@ -16,6 +17,11 @@ CONTROL_TOKEN = re.compile(r"</?s>|<(?:pad|unk|extra_id_\d+)>")
 def without_control_tokens(text: str) -> str:
     """A model that is shown one as text copies scraps of it, such as "s>"."""
     return CONTROL_TOKEN.sub(" ", text)
+
+
+def knows(tokenizer: Any, character: str) -> bool:
+    """Tell whether a character comes back from a tokenizer as it went in."""
+    return bool(tokenizer.decode(tokenizer.encode(character).ids) == character)
 
 
 class Spelling:

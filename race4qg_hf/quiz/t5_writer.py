@@ -8,7 +8,7 @@ from typing import Any
 from race4qg_hf.models import writer_prompts as prompts
 from race4qg_hf.models.words import STOP_WORDS, fold
 from race4qg_hf.models.writer_prompts import CLASSROOM, COMPLETION
-from race4qg_hf.quiz.spelling import Spelling
+from race4qg_hf.quiz.spelling import Spelling, knows
 from race4qg_hf.quiz.t5_engine import T5Engine
 from race4qg_hf.quiz.text import split_texts
 from race4qg_hf.quiz.writers import Brief, Draft, Problem, Written
@@ -20,7 +20,7 @@ LONGEST_ANSWER = 100  # words
 class T5Writer:
     def __init__(self, adapter: str) -> None:
         self.engine = T5Engine(adapter)
-        self._knows = cache(self.engine.knows)
+        self._knows = cache(lambda character: knows(self.engine.tokenizer, character))
 
     def ask(self, pairs: Sequence[tuple[str, str]], kind: str | None, count: int) -> list[list[Written]]:
         passages = list(dict.fromkeys(passage for passage, _ in pairs))
@@ -41,21 +41,15 @@ class T5Writer:
             drafts.append([Draft(part[0].strip(), part[1].strip(), score) for part, score in parts if len(part) == 2])
         return drafts
 
-    def confirm(self, problems: Sequence[Problem]) -> list[float]:
-        tasks = [Spelling(prompts.confirm(p.context or "", p.stem, p.options[0]), self._knows).plain for p in problems]
-        return [yes for yes, _ in self.engine.first_word_probabilities(tasks, [("yes", "no")] * len(tasks))]
-
     def distract(self, problems: Sequence[Problem]) -> list[list[Written]]:
-        tasks = [prompts.distract(p.context or "", p.stem, _in_lower_case(p), CLASSROOM) for p in problems]
+        tasks = [prompts.distract(p.context, p.stem, _in_lower_case(p), CLASSROOM) for p in problems]
         # Written as a list, the three repeat each other; many beams for the first option differ far more.
         ends = [f"▁{BAR}", "</s>"]
-        return self._generate(tasks, beam_size=12, num_hypotheses=12, end_token=ends, max_decoding_length=24)
+        return self._generate(tasks, beam_size=10, num_hypotheses=10, end_token=ends, max_decoding_length=24)
 
-    def choose(self, problems: Sequence[Problem]) -> list[list[float]]:
-        tasks = [Spelling(prompts.choose(p.context, p.stem, p.options), self._knows).plain for p in problems]
-        words = [[*prompts.LETTERS[: len(p.options)], *([prompts.NONE] if p.context else [])] for p in problems]
-        shares = self.engine.first_word_probabilities(tasks, words)
-        return [share[: len(problem.options)] for share, problem in zip(shares, problems, strict=True)]
+    def guess(self, problems: Sequence[Problem]) -> list[list[float]]:
+        tasks = [Spelling(prompts.choose(None, p.stem, p.options), self._knows).plain for p in problems]
+        return self.engine.first_word_probabilities(tasks, [prompts.LETTERS[: len(p.options)] for p in problems])
 
     def _generate(self, tasks: Sequence[str], **options: Any) -> list[list[Written]]:
         spellings = [Spelling(task, self._knows) for task in tasks]
@@ -74,5 +68,5 @@ def _in_lower_case(problem: Problem) -> str:
     """
     key = problem.options[0].removesuffix(".")
     first = key.split()[0] if key.split() else key
-    is_name = fold(first) not in STOP_WORDS and re.search(rf"[\w,] {re.escape(first)}", problem.context or "")
+    is_name = fold(first) not in STOP_WORDS and re.search(rf"[\w,] {re.escape(first)}", problem.context)
     return key if is_name or first == "I" or first[1:] != first[1:].lower() else key[:1].lower() + key[1:]

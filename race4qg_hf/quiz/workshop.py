@@ -1,29 +1,35 @@
 """Write candidates and take them through the checks, the cheap ones first."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from race4qg_hf.models.skills import question_skill
 from race4qg_hf.models.words import content_stems
 from race4qg_hf.models.writer_prompts import NARROW
 from race4qg_hf.quiz.candidates import Candidate, standing
-from race4qg_hf.quiz.checking import add_evidence, add_options, check_guessing, check_key, confirm_drafts
+from race4qg_hf.quiz.checker import Checker, load_checker
+from race4qg_hf.quiz.checking import add_evidence, add_options, check_guessing, check_stems
 from race4qg_hf.quiz.drafting import Order, asked_drafts, cloze_drafts, written_drafts
 from race4qg_hf.quiz.options import DISTRACTORS
 from race4qg_hf.quiz.planning import Focus
-from race4qg_hf.quiz.rating import stem_chance
 from race4qg_hf.quiz.schema import Item
 from race4qg_hf.quiz.text import Text
 from race4qg_hf.quiz.wording import item_fault
 from race4qg_hf.quiz.writers import Asker, Writer
 
-LEAST_CHANCE = 0.5
-LEAST_QUALITY = 0.45
-USUAL_OPTIONS = 0.7  # the chance that a set of options is sound, when it is as good as most
+READINGS = 2  # the most drafts for one order that the checker reads
+GOOD_ENOUGH, HOPELESS = 0.8, 0.15  # after a draft of either quality, the next is too much like it to be worth reading
+LEAST_OVERALL = 0.15
+USUAL_OPTIONS = 0.6  # the chance that a set of options is sound, when it is as good as most
 
 
 class Workshop:
     def __init__(self, text: Text, model: Asker, skills: Sequence[str]) -> None:
         self.text, self.model, self.skills = text, model, skills
+
+    @cached_property
+    def checker(self) -> Checker:
+        return load_checker()
 
     def draft(self, orders: Sequence[Order]) -> list[Candidate]:
         """Return the best draft for each key, with a first estimate of its quality, and the rejected ones."""
@@ -31,36 +37,26 @@ class Workshop:
         orders = [order for order in orders if order[1] != "cloze"]
         if isinstance(self.model, Writer):
             drafts = written_drafts(self.text, self.model, orders)
-            sound = self._screen(drafts)
-            confirm_drafts(self.text, self.model, sound)
-            for candidate in sound:
-                candidate.quality = stem_chance(self.text, candidate)
+            self._read(self._screen(drafts))
         else:
             drafts = asked_drafts(self.text, self.model, orders)
             for candidate in self._screen(drafts):
                 self._rate_unread(candidate)
-        ranked = sorted(standing(drafts), key=lambda one: one.quality)
+        ranked = sorted((one for one in standing(drafts) if one.quality), key=lambda one: one.quality)
         best = {(one.focus, one.item.type, frozenset(content_stems(one.item.answer))): one for one in ranked}
         return [*clozes, *best.values(), *(candidate for candidate in drafts if candidate.reasons)]
 
-    def check(self, candidates: Sequence[Candidate], standard: float) -> None:
-        """Check drafts, and finish those that still meet `standard`. The others may come again with a lower one."""
-        if isinstance(self.model, Writer):
-            unread = [candidate for candidate in candidates if "support" not in candidate.item.checks]
-            check_key(self.text, self.model, unread)
-            for candidate in standing(unread):
-                candidate.quality = stem_chance(self.text, candidate)
-                candidate.require("stem", candidate.quality, LEAST_CHANCE, "the stem and its key are doubtful")
-        candidates = [candidate for candidate in standing(candidates) if candidate.quality >= standard]
+    def check(self, candidates: Sequence[Candidate]) -> None:
+        """Give drafts their evidence and options, and check those."""
         add_evidence(self.text, candidates)
-        if isinstance(self.model, Writer):
-            with_options = [candidate for candidate in candidates if candidate.item.type != "open"]
-            add_options(self.text, self.model, with_options)
+        with_options = [candidate for candidate in candidates if candidate.item.type != "open"]
+        if with_options and isinstance(self.model, Writer):
+            add_options(self.text, self.model, self.checker, with_options)
             check_guessing(self.model, with_options)
-            for candidate in with_options:
-                candidate.quality *= min(1.1, candidate.item.checks["options"] / USUAL_OPTIONS)
             for candidate in standing(with_options):
-                candidate.require("overall", candidate.quality, LEAST_QUALITY, "the stem and options are both doubtful")
+                overall = candidate.quality * candidate.item.checks["options"]
+                candidate.require("overall", overall, LEAST_OVERALL, "the stem and options are both doubtful")
+                candidate.quality = overall / USUAL_OPTIONS  # on a level with the drafts that have no options yet
         for candidate in candidates:
             candidate.checked = True
 
@@ -72,7 +68,7 @@ class Workshop:
         candidate = Candidate(item, Focus(self.text.about(answer, 0)[0], "detail"), context)
         add_evidence(self.text, [candidate])
         if isinstance(self.model, Writer) and type == "mcq" and content_stems(answer):
-            add_options(self.text, self.model, [candidate])
+            add_options(self.text, self.model, self.checker, [candidate])
         if len(item.options) <= DISTRACTORS:
             item.type, item.options = "open", []
         return item
@@ -86,8 +82,20 @@ class Workshop:
                 candidate.reasons.append(f"it tests {candidate.item.skill}, which was not asked for")
         return standing(drafts)
 
+    def _read(self, drafts: Sequence[Candidate]) -> None:
+        """Have the checker read each order's first draft, and its next while that could make a difference."""
+        by_order: dict[Order, list[Candidate]] = {}
+        for candidate in drafts:
+            by_order.setdefault((candidate.focus, candidate.item.type), []).append(candidate)
+        queues = list(by_order.values())
+        for rank in range(READINGS):
+            if not queues:
+                break
+            check_stems(self.text, self.checker, [queue[rank] for queue in queues])
+            queues = [queue for queue in queues if queue[rank + 1 :] and HOPELESS < queue[rank].quality < GOOD_ENOUGH]
+
     def _rate_unread(self, candidate: Candidate) -> None:
-        """With no reader, trust a question by how much of it comes from the sentence that holds its key."""
+        """With no checker, trust a question by how much of it comes from the sentence that holds its key."""
         stem, sentence = content_stems(candidate.item.question), self.text.stems[candidate.focus.sentence or 0]
         grounded = len(stem & sentence) / (len(stem) + 1)
         candidate.require("grounded", grounded, 0.4, "the stem is not about the sentence that holds its key")

@@ -14,7 +14,7 @@ from safetensors.torch import load_file, save_file
 from race4qg_hf.bundled import HUB_ID, model_source, parser_source
 from race4qg_hf.data.embedding_cache import read_all
 from race4qg_hf.data.race import read_race
-from race4qg_hf.data.sq_pairs import LONGEST_FINAL_ANSWER, all_samples, load_extractor
+from race4qg_hf.data.sq_pairs import LONGEST_FINAL_ANSWER, all_samples
 from race4qg_hf.errors import UserError
 from race4qg_hf.models.configuration_extractor import ExtractorConfig
 from race4qg_hf.models.evidence_priors import PRIORS
@@ -22,6 +22,7 @@ from race4qg_hf.models.modeling_extractor import ExtractorForEvidence
 from race4qg_hf.models.parsing import Parser
 from race4qg_hf.models.processing_extractor import ExtractorProcessor, Reading
 from race4qg_hf.models.vocabulary import SPECIAL_TOKENS, Vocabulary
+from race4qg_hf.saved_models import load_extractor
 from race4qg_hf.training.assembly import Job, TrainerRecipe
 from race4qg_hf.training.own_data import own_samples
 from race4qg_hf.training.recipes import refuse_unknown

@@ -15,10 +15,11 @@ from transformers import GenerationConfig, MarianConfig, MarianMTModel, PreTrain
 
 from race4qg_hf.bundled import model_source, parser_source
 from race4qg_hf.data.race import read_race
-from race4qg_hf.data.sq_pairs import all_samples, check_model_type, sq_pairs
+from race4qg_hf.data.sq_pairs import all_samples, sq_pairs
 from race4qg_hf.errors import UserError
 from race4qg_hf.models.evidence_query import BLANK
 from race4qg_hf.models.parsing import Parser
+from race4qg_hf.saved_models import check_model_type
 from race4qg_hf.training.assembly import Job, TrainerRecipe
 from race4qg_hf.training.generator_tokenizer import train_tokenizer
 from race4qg_hf.training.own_data import own_samples

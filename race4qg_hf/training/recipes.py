@@ -19,6 +19,7 @@ FAMILIES = {
     "ao-gat": "ao_gat.AoGatRecipe",
     "gpt2": "gpt2.Gpt2Recipe",
     "writer": "writer.WriterRecipe",
+    "checker": "checker.CheckerRecipe",
     "extractor": "extractor.ExtractorRecipe",
     "generator": "generator.GeneratorRecipe",
 }

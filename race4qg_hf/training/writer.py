@@ -17,29 +17,49 @@ from transformers.models.t5.modeling_t5 import T5Attention, T5LayerNorm
 
 from race4qg_hf.bundled import checkpoint_path, model_source
 from race4qg_hf.data.race import read_race
+from race4qg_hf.errors import UserError
 from race4qg_hf.models.hardware import best_device, fastest_dtype
 from race4qg_hf.models.parsing import Parser
 from race4qg_hf.training.assembly import Job, TrainerRecipe
 from race4qg_hf.training.own_data import own_samples
 from race4qg_hf.training.recipes import RECIPES, refuse_unknown
-from race4qg_hf.training.writer_items import Lesson, classroom_lessons, own_lessons, race_lessons
-from race4qg_hf.training.writer_tasks import training_pairs
+from race4qg_hf.training.writer_items import (
+    Lesson,
+    classroom_lessons,
+    own_lessons,
+    plain_lessons,
+    race_lessons,
+    read_records,
+)
+from race4qg_hf.training.writer_tasks import TASKS, training_pairs
 
-CLASSROOM_ITEMS = RECIPES / "classroom-items.jsonl"
+CLASSROOM_ITEMS, PLAIN_ITEMS = RECIPES / "classroom-items.jsonl.gz", RECIPES / "plain-items.jsonl.gz"
 LONGEST_PROMPT, LONGEST_TARGET = 512, 72  # tokens
 VALIDATION_PAIRS = 2000
 
 
 @dataclass(kw_only=True)
 class WriterRecipe(TrainerRecipe):
-    """`backbone` is any T5; `lora` holds options of peft's LoraConfig. `start_from` overrides both."""
+    """
+    Args:
+        backbone, lora: Any T5, and options of peft's LoraConfig. `start_from` overrides both.
+        tasks: The tasks to teach.
+        one_in: Learn from only one in this many of RACE's passages, and of the classroom ones.
+        plain_items: Also learn from the plain items.
+    """
 
     backbone: str
     lora: dict[str, Any] = field(default_factory=dict)
+    tasks: list[str] = field(default_factory=lambda: list(TASKS))
+    one_in: int = 1
+    plain_items: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
         refuse_unknown(self.lora, [option.name for option in fields(LoraConfig)], "lora.")
+        refuse_unknown(self.tasks, TASKS, "tasks.")
+        if self.one_in < 1:
+            raise UserError(f"one_in is {self.one_in}; give 1 or more.")
 
     def prepare(self, folder: Path) -> None:
         parser = Parser(checkpoint_path("parser"))
@@ -47,13 +67,14 @@ class WriterRecipe(TrainerRecipe):
         if self.data:
             lessons = {split: own_lessons(samples, parser) for split, samples in own_samples(self.data).items()}
         else:
-            race = read_race(self.race)
+            race, step = read_race(self.race), self.one_in
             lessons = {
                 "train": [
-                    *race_lessons(race["train"], parser, convert=True),
-                    *classroom_lessons(CLASSROOM_ITEMS, parser),
+                    *race_lessons(race["train"][::step], parser, convert=True),
+                    *classroom_lessons(read_records(CLASSROOM_ITEMS)[::step], parser),
+                    *plain_lessons(read_records(PLAIN_ITEMS) if self.plain_items else ()),
                 ],
-                "validation": race_lessons(race["validation"], parser, convert=False),
+                "validation": race_lessons(race["validation"][::step], parser, convert=False),
             }
         chance = random.Random(0)
         for split, found in lessons.items():
@@ -61,6 +82,7 @@ class WriterRecipe(TrainerRecipe):
                 {"task": task, "prompt": prompt, "target": target}
                 for lesson in found
                 for task, (prompt, target) in training_pairs(lesson, chance)
+                if task in self.tasks
             ]
             if split == "validation":
                 rows = chance.sample(rows, min(len(rows), VALIDATION_PAIRS))

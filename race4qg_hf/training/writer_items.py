@@ -1,10 +1,12 @@
 """Gather the items that the writer learns from, each with its passage's sentences and its evidence."""
 
+import gzip
 import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from race4qg_hf.data.parse_cache import parse_all
 from race4qg_hf.data.questions import is_cloze, question_kind, without_source_phrase
@@ -36,6 +38,7 @@ class Lesson:
     evidence: int | None = None
     skill: str = "detail"
     converted: bool = False
+    plain: bool = False  # it teaches only drafting, from its sentence and those before it
     other_keys: list[str] = field(default_factory=list)  # true of the passage, but answers to other questions
 
 
@@ -58,9 +61,13 @@ def own_lessons(samples: Sequence[Sample], parser: Parser) -> Iterator[Lesson]:
         yield _lesson(sentences, _tidy(sample.question), [_tidy(sample.answer)])
 
 
-def classroom_lessons(path: Path, parser: Parser) -> Iterator[Lesson]:
-    """Read the model-written passages and items; an item names its evidence by that sentence's first words."""
-    records = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+def read_records(path: Path) -> list[dict[str, Any]]:
+    """Read model-written passages, each with its items."""
+    return [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]
+
+
+def classroom_lessons(records: Sequence[dict[str, Any]], parser: Parser) -> Iterator[Lesson]:
+    """An item names its evidence by that sentence's first words."""
     for record, sentences in zip(records, _sentences([record["passage"] for record in records], parser), strict=True):
         for item in record["items"]:
             evidence = next((index for index, sentence in enumerate(sentences) if item["evidence"] in sentence), None)
@@ -76,17 +83,16 @@ def classroom_lessons(path: Path, parser: Parser) -> Iterator[Lesson]:
                 and not key_words & content_stems(other["keys"][0])
                 and other != item
             ]
-            yield Lesson(
-                sentences,
-                item["question"],
-                item["keys"],
-                item["distractors"],
-                CLASSROOM,
-                evidence,
-                item["skill"],
-                False,
-                others,
-            )
+            parts = item["question"], item["keys"], item["distractors"]
+            yield Lesson(sentences, *parts, CLASSROOM, evidence, item["skill"], other_keys=others)
+
+
+def plain_lessons(records: Sequence[dict[str, Any]]) -> Iterator[Lesson]:
+    """These items stay close to the words of one sentence, which they name by its number."""
+    for record in records:
+        for item in record["items"]:
+            stem, skill = item["question"], question_skill(item["question"])
+            yield Lesson(record["sentences"], stem, [item["key"]], (), CLASSROOM, item["sentence"], skill, plain=True)
 
 
 def _sentences(passages: list[str], parser: Parser) -> Iterator[list[str]]:

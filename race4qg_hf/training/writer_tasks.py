@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from race4qg_hf.data.questions import is_cloze, question_kind
 from race4qg_hf.models import writer_prompts as prompts
 from race4qg_hf.models.words import content_stems
-from race4qg_hf.models.writer_prompts import CLASSROOM, COMPLETION, EXAM, NARROW, SEPARATOR, WIDE
+from race4qg_hf.models.writer_prompts import CLASSROOM, COMPLETION, EXAM, LEAD_IN, NARROW, SEPARATOR, WIDE
 from race4qg_hf.training.writer_items import Lesson
 
 Pair = tuple[str, str]
@@ -25,6 +25,8 @@ def training_pairs(lesson: Lesson, chance: random.Random) -> Iterator[tuple[str,
 
 
 def _times(lesson: Lesson) -> dict[str, float]:
+    if lesson.plain:
+        return {"write": 1}
     if lesson.style == CLASSROOM:
         return {"ask": 1, "write": 4, "answer": 2, "distract": 4, "choose": 7, "doubt": 3, "guess": 1}
     standard, model = not is_cloze(lesson.stem), lesson.style is not None
@@ -66,9 +68,16 @@ def _ask(lesson: Lesson, chance: random.Random) -> Pair:
     return prompts.ask(context, lesson.keys[0], kind), lesson.stem
 
 
-def _write(lesson: Lesson, chance: random.Random) -> Pair:
+def _write(lesson: Lesson, chance: random.Random) -> Pair | None:
     sentence = None if lesson.evidence is None else lesson.sentences[lesson.evidence]
-    prompt = prompts.write(_around_evidence(lesson, chance), sentence, lesson.skill, lesson.style or EXAM)
+    if lesson.plain and lesson.evidence is not None:
+        context = " ".join(lesson.sentences[at] for at in prompts.lead_in(lesson.sentences, lesson.evidence, LEAD_IN))
+        unseen = content_stems(" ".join(lesson.sentences)) - content_stems(context)
+        if unseen & content_stems(f"{lesson.stem} {lesson.keys[0]}"):
+            return None  # it would teach the writer to make up names
+    else:
+        context = _around_evidence(lesson, chance)
+    prompt = prompts.write(context, sentence, lesson.skill, lesson.style or EXAM)
     return prompt, lesson.stem + SEPARATOR + lesson.keys[0]
 
 
