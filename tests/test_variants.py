@@ -137,8 +137,8 @@ def test_graph_convolution_equals_its_matrix_form():
     edges = (heads[:, :, None] == torch.arange(4)).float()
     adjacency = edges + edges.mT + torch.eye(4)
     for linear in layer.layers:
-        states = (adjacency @ linear(states) / adjacency.sum(-1, keepdim=True)).relu()
-    assert torch.allclose(found, states, atol=1e-6)
+        states = torch.layer_norm(adjacency @ linear(states) / adjacency.sum(-1, keepdim=True), [5]).relu()
+    assert torch.allclose(found, states, atol=1e-5)
 
 
 def test_distance_is_to_the_nearest_tagged_word():

@@ -85,7 +85,7 @@ class Gpt2Questions:
         """Return `count` questions for each example, best first, each with the mean probability of its pieces."""
         prompts = [self.prompts.prompt(example) for example in examples]
         order = sorted(range(len(prompts)), key=lambda row: len(prompts[row]))
-        found = {}
+        found: dict[int, list[tuple[str, float]]] = {}
         for first in range(0, len(order), ROWS_AT_ONCE):
             rows = order[first : first + ROWS_AT_ONCE]
             written = self._search([prompts[row] for row in rows], count)

@@ -62,7 +62,7 @@ def _by_slice(results: Results, sizes: Mapping[str, str]) -> str:
 def _differences(results: Results) -> str:
     columns = [(test_set, name) for test_set in results.test_sets for name in COMPARED]
     header = ["Row", "Paper: BLEU-4", *(f"{TITLES[test_set]}: {HEADINGS[name]}" for test_set, name in columns)]
-    full_published, full_losses = ROWS[FULL_MODEL].published or (), results.losses(FULL_MODEL)
+    full_published, full_losses = ROWS[FULL_MODEL].published, results.losses(FULL_MODEL)
     rows = []
     for row in results.compared_rows:
         published, losses = ROWS[row].published, results.losses(row)
@@ -70,7 +70,7 @@ def _differences(results: Results) -> str:
         rows.append(
             [
                 ROWS[row].label,
-                f"{published[0] - full_published[0]:+.2f}" if published else "",
+                f"{published[0] - full_published[0]:+.2f}" if published and full_published else "",
                 *(_difference(results, row, *column) for column in columns),
                 _marked(f"{loss:+.{LOSS_DECIMALS}f}", loss, seed_margin(full_losses, len(losses)))
                 if ROWS[row].same_targets

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 
 def answer_oriented_heads(
@@ -73,7 +74,10 @@ class GraphAttention(nn.Module):
 
 
 class GraphConvolution(nn.Module):
-    """Two layers, each the ReLU of a linear map's mean over a word and its neighbours (Zhang et al. 2018)."""
+    """Two layers, each the ReLU of a linear map's mean over a word and its neighbours (Zhang et al. 2018).
+
+    The mean is normalised first. Without that, a high learning rate leaves most units at zero for every word.
+    """
 
     def __init__(self, input_size: int, size: int) -> None:
         super().__init__()
@@ -88,5 +92,5 @@ class GraphConvolution(nn.Module):
         for layer in self.layers:
             values = layer(states).float()
             summed = (values + linked * values.index_select(0, governors)).index_add(0, governors, linked * values)
-            states = (summed / degrees).relu()
+            states = functional.layer_norm(summed / degrees, summed.shape[1:]).relu()
         return states.view(*heads.shape, -1), None
