@@ -39,7 +39,7 @@ def model_file(source: str, name: str) -> Path | None:
     except errors.RepositoryNotFoundError as error:
         raise UserError(f"There is no folder or Hub model {source}; check the name, or run `hf auth login`.") from error
     except errors.LocalEntryNotFoundError as error:
-        if name != CONFIG_FILES[0]:  # offline, a missing adapter file says nothing yet
+        if not name.endswith(CONFIG_FILES[0]):  # offline, a missing adapter file says nothing yet
             raise UserError(f"{source} is no folder, and the Hub can't be reached; connect and try again.") from error
         return None
 

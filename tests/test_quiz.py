@@ -162,6 +162,7 @@ def test_a_true_statement_does_not_show_the_key_of_another_item(seed):
         ("Ilse rowed", "A boat", "not a whole question"),
         ("What did Ilse row row?", "A boat", "garbled"),
         ("What did Ilse row?", "A boat </s>", "garbled"),
+        ("Where can people see Ilse row?", "In the picture below.", "garbled"),
         ("What did Ilse blorf?", "A boat", "neither English nor in the passage"),
         ("Why did Ilse row?", "A boat", "not asked for"),
     ],
@@ -199,15 +200,19 @@ def test_a_wrong_option_that_the_checker_believes_is_left_out():
     assert not any(option.lower() == WRONG[0] for item in items for option in item.options)
 
 
-@pytest.mark.parametrize(("first", "read"), [(0.9, 1), (0.2, 2), (0.001, 1)])
-def test_a_second_draft_is_read_only_when_the_first_leaves_doubt(first, read):
-    writer, checker = FakeWriter(), FakeChecker()
-    drafts = [Draft(f"What did Ilse {verb}?", "A boat", score) for verb, score in (("row", first), ("steer", 0.6))]
-    writer.draft = lambda briefs: [drafts for _ in briefs]
+@pytest.mark.parametrize(
+    ("skill", "first", "read"), [("detail", 0.9, 1), ("detail", 0.3, 2), ("detail", 0.01, 1), ("main_idea", 0.01, 2)]
+)
+def test_a_second_draft_is_read_only_when_the_first_leaves_doubt(skill, first, read):
+    class Wordy(FakeWriter):
+        def draft(self, briefs):
+            return [[replace(draft, score=first), draft] for [draft] in super().draft(briefs)]
+
+    writer, checker = Wordy(), FakeChecker()
     with writing_with(writer, checker):
-        items = make_quiz("Ilse rowed her leaking boat to the island.", 1, "open", "detail").items
-    assert len(checker.cases) == read
-    assert [item.question for item in items] == [drafts[read - 1].stem] * (first > 0.1)
+        items = make_quiz(STORY, 1, "open", skill).items
+    assert len(checker.cases) == read * len(writer.briefs)
+    assert [item.checks["fluency"] for item in items] == [one for one in (first, 0.95)[read - 1 : read] if one > 0.01]
 
 
 def test_of_equally_sound_items_the_deep_one_is_taken():

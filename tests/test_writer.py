@@ -26,6 +26,7 @@ from race4qg_hf.cli import main
 from race4qg_hf.models.writer_prompts import ask
 from race4qg_hf.quiz.schema import Quiz
 from race4qg_hf.quiz.spelling import Spelling
+from race4qg_hf.quiz.t5_writer import T5Writer
 from race4qg_hf.training import writer as writer_recipe
 from race4qg_hf.training.writer_items import read_records
 
@@ -184,6 +185,30 @@ def test_the_writer_learns_every_task_and_its_run_is_scored(fresh_writer):
     assert (fresh_writer / "scores.json").is_file()
 
 
+def test_a_second_stage_changes_only_the_drafting(fresh_writer, tmp_path, monkeypatch):
+    for name, path in (("CLASSROOM_ITEMS", writer_recipe.CLASSROOM_ITEMS), ("PLAIN_ITEMS", writer_recipe.PLAIN_ITEMS)):
+        (tmp_path / name).write_bytes(gzip.compress(json.dumps(read_records(path)[1]).encode()))
+        monkeypatch.setattr(writer_recipe, name, tmp_path / name)
+    settings = [f"start_from={fresh_writer}", f"race={write_race(tmp_path)}", "score=false", "half_precision=false"]
+    training = ["max_steps=3", "warmup_steps=0", "bf16=false", "learning_rate=0.05", "per_device_train_batch_size=2"]
+    for rank in ("null", 8):  # the tiny T5 is 8 wide, so that rank keeps the whole change
+        own = [f"drafting_rank={rank}", f"output_dir={tmp_path / str(rank)}"]
+        assert main(["train", "writer-plain", *settings, *own, *(f"training.{one}" for one in training)]) == 0
+
+    def merged(*folders):
+        model = AutoModelForSeq2SeqLM.from_pretrained(fresh_writer.parent / "backbone")
+        for folder in folders:
+            model = PeftModel.from_pretrained(model, folder).merge_and_unload()
+        return torch.cat([weight.flatten() for weight in model.parameters()])
+
+    first, whole = merged(fresh_writer), merged(tmp_path / "null")
+    assert torch.equal(merged(tmp_path / "8"), first)
+    assert (whole - first).abs().max() > 0.1
+    torch.testing.assert_close(merged(tmp_path / "8", tmp_path / "8/drafting"), whole, atol=0.01, rtol=0)
+    writers = [T5Writer(str(folder)) for folder in (fresh_writer, tmp_path / "8")]
+    assert [writer.drafter is writer.engine for writer in writers] == [True, False]
+
+
 def test_a_misspelt_recipe_key_is_named(tmp_path, capsys):
     assert main(["train", "writer", "lora.rnak=4", f"output_dir={tmp_path}"]) == 1
     assert "lora.rnak" in capsys.readouterr().err
@@ -219,4 +244,4 @@ def test_no_network_and_no_cached_backbone_gives_one_line(model, tmp_path):
 def test_a_first_quiz_prints_no_warnings(tmp_path):
     finished = first_use(tmp_path, HF_HUB_DISABLE_PROGRESS_BARS="1")
     assert finished.returncode == 0
-    assert re.fullmatch(r"Preparing the writer.*\nPreparing the checker.*\n", finished.stderr)
+    assert re.fullmatch(r"(Preparing the (writer|checker).*\n){3}", finished.stderr)

@@ -17,9 +17,9 @@ from race4qg_hf.quiz.writers import Problem, Writer, Written
 
 MOST_EVIDENCE = 3
 READ_OPTIONS = 7
-LEAST_SUPPORT = 0.5
-LEAST_STEM = 0.3
-LEAST_OPTIONS = 0.25
+LEAST_SUPPORT = 0.6
+LEAST_STEM = 0.5
+LEAST_OPTIONS = 0.2
 LEAST_NEED = 0.05  # one less the writer's belief in the key when it can't see the passage
 
 
@@ -59,7 +59,7 @@ def add_options(text: Text, writer: Writer, checker: Checker, candidates: Sequen
     judged = checker.judge_options(cases)
     for candidate, (options, cosines), verdicts in zip(candidates, offers, judged, strict=True):
         texts = [candidate.item.answer, *options]
-        chances = {index: verdict["good"] + verdict["repeat"] / 2 for index, verdict in enumerate(verdicts, 1)}
+        chances = {index: verdict["good"] for index, verdict in enumerate(verdicts, 1)}
         chance, chosen = best_set(texts, chances, cosines)
         # The first is the least likely to be right: a true/false item takes that one.
         ranked = sorted(chosen, key=lambda index: verdicts[index - 1]["right"])

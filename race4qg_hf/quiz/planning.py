@@ -27,6 +27,7 @@ CUES = {
 }
 FACT = re.compile(r"\d|(?<=[a-z,] )[A-Z][a-z]")
 SPEECH = re.compile('["“”]')
+PRONOUN = re.compile(r"\b(?:he|she|they|him|her|them|his|their|it)\b", re.IGNORECASE)
 LEANS_ON_CONTEXT = re.compile(r"[\"“'‘]|(?:It|This|That|These|Those|There|You)\b")
 
 
@@ -47,11 +48,11 @@ def plan_zones(text: Text, count: int, skills: Sequence[str], chance: random.Ran
         sentence = text.sentences[index]
         zone = zones[(position + len(sentence) // 2) * count // total]
         position += len(sentence)
-        promise = _promise(sentence, len(text.stems[index])) + chance.uniform(0, 0.4)
+        promise = _promise(sentence, len(text.stems[index])) + chance.uniform(0, 0.3)
         for skill in skills:
             if skill not in WHOLE_PASSAGE_SKILLS:
                 cued = skill == "detail" or CUES[skill].search(sentence)
-                zone.append((promise + (0.2 * (skill == "cause") if cued else -1.0), Focus(index, skill)))
+                zone.append((promise - (not cued), Focus(index, skill)))
     return [[focus for _, focus in sorted(zone, key=lambda pair: -pair[0])] for zone in zones]
 
 
@@ -76,8 +77,9 @@ def _promise(sentence: str, content_words: int) -> float:
     length = len(sentence.split())
     return (
         min(content_words, 8) / 8
-        + 0.2 * bool(FACT.search(sentence))
-        - 0.3 * bool(LEANS_ON_CONTEXT.match(sentence))
+        + 0.3 * bool(FACT.search(sentence))
+        - 0.08 * min(len(PRONOUN.findall(sentence)), 4)
+        - 0.2 * bool(LEANS_ON_CONTEXT.match(sentence))
         - 0.3 * bool(SPEECH.search(sentence))
         - 0.5 * (not FEWEST_WORDS <= length <= MOST_WORDS)
     )

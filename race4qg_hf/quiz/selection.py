@@ -18,11 +18,11 @@ from race4qg_hf.quiz.workshop import Workshop
 
 PLACES_AT_ONCE = 5
 # Each round: new drafts for each open place, and the quality that a candidate needs to be taken.
-ROUNDS = ((4, 0.7), (2, 0.58), (0, 0.0), (2, 0.0), (0, 0.0))
+ROUNDS = ((4, 0.72), (0, 0.6), (2, 0.0), (0, 0.0), (2, 0.0), (0, 0.0))
 CHECKED_PER_PLACE = 2
 # What counts against a candidate for each item already in its zone, in a short text and in a long one
-CROWDING, LONG_CROWDING, LONG_TEXT = 0.12, 0.5, 40  # sentences
-VARIETY = 0.1  # what counts for the first item of a skill other than detail
+CROWDING, LONG_CROWDING, LONG_TEXT = 0.08, 0.5, 40  # sentences
+VARIETY = 0.05  # what counts for the first item of a skill other than detail
 DEPTH = 0.3  # what counts for an item that is surely deep
 ITEMS_PER_GENERAL = 5
 

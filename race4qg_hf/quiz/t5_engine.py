@@ -1,6 +1,7 @@
 """Run a T5 with its adapter on CTranslate2, in int8: many times faster on a CPU than transformers."""
 
 import math
+import posixpath
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -15,13 +16,17 @@ from race4qg_hf.quiz.writers import Written
 from race4qg_hf.saved_models import model_file
 
 ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
+DRAFTING = "drafting"  # a writer's folder may hold a second adapter under this name, to go on top of the first
 LONGEST_PROMPT = 768  # tokens; only text that is not prose comes near it
 LARGEST_BATCH = 4  # each beam holds its own copy of the prompt's states, so larger batches outgrow the caches
 
 
 class T5Engine:
-    def __init__(self, adapter: str) -> None:
-        folder = converted("writers", _adapter_bytes(adapter), lambda target: _convert(adapter, target))
+    def __init__(self, writer: str, subfolders: Sequence[str] = ("",)) -> None:
+        """Merge the adapters in `subfolders` of a writer's folder or Hub repository into their backbone, in order."""
+        files = (adapter_file(writer, posixpath.join(sub, name)) for sub in subfolders for name in ADAPTER_FILES)
+        identity = b"".join(map(Path.read_bytes, files))
+        folder = converted("writers", identity, lambda target: _convert(writer, subfolders, target))
         self.tokenizer = read_tokenizer(folder)
         self.tokenizer.enable_truncation(LONGEST_PROMPT)
         self.translator = start(
@@ -57,16 +62,13 @@ class T5Engine:
         return self.translator.translate_batch(tokens, max_batch_size=size, **options)
 
 
-def _adapter_bytes(adapter: str) -> bytes:
-    content = b""
-    for name in ADAPTER_FILES:
-        if (path := model_file(adapter, name)) is None:
-            raise UserError(f"{adapter} has no {name}; give the folder that `race4qg train` finished in.")
-        content += path.read_bytes()
-    return content
+def adapter_file(writer: str, name: str) -> Path:
+    if (path := model_file(writer, name)) is None:
+        raise UserError(f"{writer} has no {name}; give the folder that `race4qg train` finished in.")
+    return path
 
 
-def _convert(adapter: str, folder: Path) -> None:
+def _convert(adapter: str, subfolders: Sequence[str], folder: Path) -> None:
     from peft import PeftConfig, PeftModel
     from safetensors import SafetensorError
     from transformers import AutoModelForSeq2SeqLM
@@ -76,16 +78,20 @@ def _convert(adapter: str, folder: Path) -> None:
         backbone = str(PeftConfig.from_pretrained(adapter).base_model_name_or_path)
     except (ValueError, KeyError, TypeError) as error:
         raise damaged from error
-    model, tokenizer = pretrained(backbone, AutoModelForSeq2SeqLM, "writer")
+    model, tokenizer = pretrained(
+        backbone, AutoModelForSeq2SeqLM, "writer for drafts" if DRAFTING in subfolders else "writer"
+    )
     model.config.tie_word_embeddings = model.get_input_embeddings().weight is model.get_output_embeddings().weight
     try:
-        merged = PeftModel.from_pretrained(model, adapter, torch_device="cpu").merge_and_unload()
+        for subfolder in subfolders:
+            model = PeftModel.from_pretrained(model, adapter, subfolder=subfolder or None, torch_device="cpu")
+            model = model.merge_and_unload()
     except SafetensorError as error:
         raise damaged from error
 
     class Converter(ctranslate2.converters.TransformersConverter):
         def load_model(self, *_: Any, **__: Any) -> Any:
-            return merged
+            return model
 
     Converter(tokenizer.name_or_path).convert(str(folder), quantization="int8")
     tokenizer.backend_tokenizer.save(str(folder / TOKENIZER_FILE))

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from race4qg_hf.models import writer_prompts as prompts
 from race4qg_hf.models.words import STOP_WORDS, fold
 from race4qg_hf.models.writer_prompts import CLASSROOM, COMPLETION
 from race4qg_hf.quiz.spelling import Spelling, knows
-from race4qg_hf.quiz.t5_engine import T5Engine
+from race4qg_hf.quiz.t5_engine import ADAPTER_FILES, DRAFTING, T5Engine
 from race4qg_hf.quiz.text import split_texts
 from race4qg_hf.quiz.writers import Brief, Draft, Problem, Written
+from race4qg_hf.saved_models import model_file
 
 BAR = prompts.SEPARATOR.strip()
 LONGEST_ANSWER = 100  # words
@@ -19,8 +20,13 @@ LONGEST_ANSWER = 100  # words
 
 class T5Writer:
     def __init__(self, adapter: str) -> None:
-        self.engine = T5Engine(adapter)
+        self.adapter, self.engine = adapter, T5Engine(adapter)
         self._knows = cache(lambda character: knows(self.engine.tokenizer, character))
+
+    @cached_property
+    def drafter(self) -> T5Engine:
+        has_own = model_file(self.adapter, f"{DRAFTING}/{ADAPTER_FILES[0]}")
+        return T5Engine(self.adapter, ("", DRAFTING)) if has_own else self.engine
 
     def ask(self, pairs: Sequence[tuple[str, str]], kind: str | None, count: int) -> list[list[Written]]:
         passages = list(dict.fromkeys(passage for passage, _ in pairs))
@@ -29,14 +35,14 @@ class T5Writer:
         for passage, answer in pairs:
             context = texts[passage].join(texts[passage].about(answer, prompts.WIDE))
             tasks.append(prompts.ask(context, " ".join(answer.split()[:LONGEST_ANSWER]), kind))
-        return self._generate(tasks, beam_size=max(4, count), num_hypotheses=count, max_decoding_length=48)
+        return self._generate(self.engine, tasks, beam_size=max(4, count), num_hypotheses=count, max_decoding_length=48)
 
     def draft(self, briefs: Sequence[Brief]) -> list[list[Draft]]:
         tasks = [
             prompts.write(b.context, b.sentence, b.skill, COMPLETION if b.completion else CLASSROOM) for b in briefs
         ]
         drafts = []
-        for found in self._generate(tasks, beam_size=3, num_hypotheses=3, max_decoding_length=56):
+        for found in self._generate(self.drafter, tasks, beam_size=3, num_hypotheses=3, max_decoding_length=56):
             parts = [(written.text.split(BAR), written.score) for written in found]
             drafts.append([Draft(part[0].strip(), part[1].strip(), score) for part, score in parts if len(part) == 2])
         return drafts
@@ -45,15 +51,17 @@ class T5Writer:
         tasks = [prompts.distract(p.context, p.stem, _in_lower_case(p), CLASSROOM) for p in problems]
         # Written as a list, the three repeat each other; many beams for the first option differ far more.
         ends = [f"▁{BAR}", "</s>"]
-        return self._generate(tasks, beam_size=10, num_hypotheses=10, end_token=ends, max_decoding_length=24)
+        return self._generate(
+            self.engine, tasks, beam_size=10, num_hypotheses=10, end_token=ends, max_decoding_length=24
+        )
 
     def guess(self, problems: Sequence[Problem]) -> list[list[float]]:
         tasks = [Spelling(prompts.choose(None, p.stem, p.options), self._knows).plain for p in problems]
         return self.engine.first_word_probabilities(tasks, [prompts.LETTERS[: len(p.options)] for p in problems])
 
-    def _generate(self, tasks: Sequence[str], **options: Any) -> list[list[Written]]:
+    def _generate(self, engine: T5Engine, tasks: Sequence[str], **options: Any) -> list[list[Written]]:
         spellings = [Spelling(task, self._knows) for task in tasks]
-        results = self.engine.generate([spelling.plain for spelling in spellings], **options)
+        results = engine.generate([spelling.plain for spelling in spellings], **options)
         return [
             [Written(spelling.restore(written.text), written.score) for written in found]
             for spelling, found in zip(spellings, results, strict=True)

@@ -11,6 +11,7 @@ from race4qg_hf.quiz.schema import Item
 
 QUESTION_WORD = re.compile(r"\b(?:wh(?:at|y|o|om|ose|en|ere|ich)|how)\b", re.IGNORECASE)
 EXAM_FRAME = re.compile(r"\b(?:following|underlined|paragraph|para|above|statement|picture)\b|\bNOT\b|\bEXCEPT\b")
+POINTS_AT_LAYOUT = re.compile(r"\bthe \w+ (?:above|below)\W*$")
 REMNANT = re.compile(r"\bs>|extra_id|<\w+>|⁇|\|")
 # A pronoun is stray when nothing before it in the stem could be its referent.
 STRAY_PRONOUN = re.compile(
@@ -52,7 +53,7 @@ def _stem_fault(stem: str, completion: bool) -> str | None:
 
 def _key_fault(stem: str, key: str) -> str | None:
     key_words = content_stems(key)
-    if not key_words or is_garbled(key) or POINTS_AT_OPTIONS.search(key):
+    if not key_words or is_garbled(key) or POINTS_AT_OPTIONS.search(key) or POINTS_AT_LAYOUT.search(key):
         return "the key is garbled or empty"
     if len(key_words & content_stems(stem)) > len(key_words) / 2:
         return "the stem gives the key away"

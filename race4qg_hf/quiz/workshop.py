@@ -17,9 +17,8 @@ from race4qg_hf.quiz.text import Text
 from race4qg_hf.quiz.wording import item_fault
 from race4qg_hf.quiz.writers import Asker, Writer
 
-READINGS = 2  # the most drafts for one order that the checker reads
-GOOD_ENOUGH, HOPELESS = 0.8, 0.15  # after a draft of either quality, the next is too much like it to be worth reading
-LEAST_OVERALL = 0.15
+DOUBTFUL = (0.35, 0.8)  # after a better or a worse draft, the next is too like it to be worth reading
+LEAST_OVERALL = 0.2
 USUAL_OPTIONS = 0.6  # the chance that a set of options is sound, when it is as good as most
 
 
@@ -56,7 +55,8 @@ class Workshop:
             for candidate in standing(with_options):
                 overall = candidate.quality * candidate.item.checks["options"]
                 candidate.require("overall", overall, LEAST_OVERALL, "the stem and options are both doubtful")
-                candidate.quality = overall / USUAL_OPTIONS  # on a level with the drafts that have no options yet
+                # The checker is surer of stems than of options, so those count for less.
+                candidate.quality *= (candidate.item.checks["options"] / USUAL_OPTIONS) ** 0.5
         for candidate in candidates:
             candidate.checked = True
 
@@ -83,16 +83,14 @@ class Workshop:
         return standing(drafts)
 
     def _read(self, drafts: Sequence[Candidate]) -> None:
-        """Have the checker read each order's first draft, and its next while that could make a difference."""
+        """Have the checker read each order's first draft, and its next ones while the last leaves doubt."""
         by_order: dict[Order, list[Candidate]] = {}
         for candidate in drafts:
             by_order.setdefault((candidate.focus, candidate.item.type), []).append(candidate)
         queues = list(by_order.values())
-        for rank in range(READINGS):
-            if not queues:
-                break
-            check_stems(self.text, self.checker, [queue[rank] for queue in queues])
-            queues = [queue for queue in queues if queue[rank + 1 :] and HOPELESS < queue[rank].quality < GOOD_ENOUGH]
+        while queues:
+            check_stems(self.text, self.checker, [queue[0] for queue in queues])
+            queues = [rest for last, *rest in queues if rest and _leaves_doubt(last)]
 
     def _rate_unread(self, candidate: Candidate) -> None:
         """With no checker, trust a question by how much of it comes from the sentence that holds its key."""
@@ -100,3 +98,8 @@ class Workshop:
         grounded = len(stem & sentence) / (len(stem) + 1)
         candidate.require("grounded", grounded, 0.4, "the stem is not about the sentence that holds its key")
         candidate.quality = (grounded + candidate.item.checks["fluency"]) / 2
+
+
+def _leaves_doubt(draft: Candidate) -> bool:
+    """A sentence with a hopeless draft gives way to another sentence, but a text has only one point."""
+    return draft.quality < DOUBTFUL[1] and (draft.focus.sentence is None or draft.quality > DOUBTFUL[0])

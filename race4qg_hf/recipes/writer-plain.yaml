@@ -1,8 +1,9 @@
 # The bundled writer's second stage, after recipe `writer`: it learns to stay close to a sentence's words.
-# A little of the first stage comes again, so that the other tasks are not forgotten.
+# That costs its other tasks, even with a little of the first stage again, so the change is kept apart for drafting.
 extends: writer
 start_from: runs/writer
 plain_items: true
+drafting_rank: 2
 one_in: 250
 tasks: [ask, write, distract, guess]
 training:

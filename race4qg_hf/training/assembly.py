@@ -40,7 +40,7 @@ DEFAULT_ARGUMENTS = {
 }
 # These change neither the data nor the weights, so a stopped run resumes under other values.
 INCIDENTAL = (
-    *("command", "output_dir", "overwrite", "prepare_only", "half_precision", "score"),
+    *("command", "output_dir", "overwrite", "prepare_only", "half_precision", "drafting_rank", "score"),
     *("training.log*", "training.save_*", "training.report_to", "training.run_name", "training.disable_tqdm"),
     *("training.dataloader_num_workers", "training.per_device_eval_batch_size", "training.*hub*"),
 )
@@ -100,6 +100,9 @@ class TrainerRecipe(Recipe):
 
     def load(self, folder: Path) -> Job:
         raise NotImplementedError
+
+    def after_saving(self, folder: Path) -> None:
+        """Change or add to the saved model, before the run counts as finished."""
 
     def __post_init__(self) -> None:
         known = {argument.name for argument in fields(Seq2SeqTrainingArguments)} - {"output_dir"}
@@ -201,6 +204,7 @@ class TrainerRecipe(Recipe):
             job.model.save_pretrained(target, state_dict=weights)
             if job.processor is not None:
                 job.processor.save_pretrained(target)
+            self.after_saving(target)
 
         folder.finish(save, record)
         write_card(folder.path)  # and again with the scores, which take a while

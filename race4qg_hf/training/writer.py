@@ -21,6 +21,7 @@ from race4qg_hf.errors import UserError
 from race4qg_hf.models.hardware import best_device, fastest_dtype
 from race4qg_hf.models.parsing import Parser
 from race4qg_hf.training.assembly import Job, TrainerRecipe
+from race4qg_hf.training.drafting_adapter import split_off_change
 from race4qg_hf.training.own_data import own_samples
 from race4qg_hf.training.recipes import RECIPES, refuse_unknown
 from race4qg_hf.training.writer_items import (
@@ -46,6 +47,7 @@ class WriterRecipe(TrainerRecipe):
         tasks: The tasks to teach.
         one_in: Learn from only one in this many of RACE's passages, and of the classroom ones.
         plain_items: Also learn from the plain items.
+        drafting_rank: Leave `start_from` as it is, and save this run's change to it, cut to this rank, for drafting.
     """
 
     backbone: str
@@ -53,11 +55,14 @@ class WriterRecipe(TrainerRecipe):
     tasks: list[str] = field(default_factory=lambda: list(TASKS))
     one_in: int = 1
     plain_items: bool = False
+    drafting_rank: int | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         refuse_unknown(self.lora, [option.name for option in fields(LoraConfig)], "lora.")
         refuse_unknown(self.tasks, TASKS, "tasks.")
+        if self.drafting_rank is not None and not (self.start_from and self.drafting_rank > 0):
+            raise UserError("drafting_rank must be 1 or more, and needs start_from=; set those, or set it to null.")
         if self.one_in < 1:
             raise UserError(f"one_in is {self.one_in}; give 1 or more.")
 
@@ -117,6 +122,10 @@ class WriterRecipe(TrainerRecipe):
         lengths = [len(row["prompt"]) for row in train]
         facts = {"backbone": name, "tasks": Counter(row["task"] for row in train)}
         return Job(model, None, train, validation, collate, lengths, facts)
+
+    def after_saving(self, folder: Path) -> None:
+        if self.drafting_rank and self.start_from:
+            split_off_change(model_source(self.start_from), folder, self.drafting_rank)
 
 
 def _backbone(name: str, mixed: bool) -> Any:

@@ -25,5 +25,5 @@ class CheckerConfig(RemoteCodeConfig):
 
     text_encoder: str = "google/flan-t5-large"
     hidden_size: int = 1024
-    stem_penalty: float | int = 0.3
-    option_penalty: float | int = 0.1
+    stem_penalty: float | int = 0.5
+    option_penalty: float | int = 0.15
