@@ -108,3 +108,8 @@ def test_the_model_with_contextual_features_trains_and_asks(tmp_path):
     ask = pipeline("question-generation", model=str(tmp_path / "run"))
     assert ask.model.config.feature_size == SENTENCE_SIZE
     assert [len(found) for found in ask(ROWS, num_return_sequences=2)] == [2, 2, 2]
+
+
+def test_gpt2_trains_at_the_paper_scale_too(backbone, tmp_path):
+    assert main(["train", "transformer", *tiny_settings(tmp_path), *BRIEFLY, f"backbone={backbone}"]) == 0
+    assert AutoModelForCausalLM.from_pretrained(tmp_path / "run").config.attn_pdrop == 0.1
