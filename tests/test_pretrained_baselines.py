@@ -78,6 +78,14 @@ def test_gpt2_loads_as_a_stock_model_and_a_batch_gives_its_plain_search(trained)
         assert 1 > scores[0] >= scores[1] > 0
 
 
+def test_generate_takes_a_tuned_gpt2_and_no_other(backbone, trained, tmp_path, capsys):
+    (tmp_path / "rows.jsonl").write_text(json.dumps(ROWS[0]))
+    assert main(["generate", str(tmp_path / "rows.jsonl"), "--model", str(trained), "-n", "2"]) == 0
+    assert len(json.loads(capsys.readouterr().out)["predictions"]) == 2
+    assert main(["generate", str(tmp_path / "rows.jsonl"), "--model", backbone]) == 1
+    assert "was not tuned to ask questions" in capsys.readouterr().err
+
+
 def test_gradient_accumulation_leaves_gpt2s_loss_as_it_is(backbone, trained, tmp_path):
     halved = ["training.per_device_train_batch_size=2", "training.gradient_accumulation_steps=2"]
     runs = (trained, train_gpt2(tmp_path, backbone, *halved))

@@ -24,7 +24,7 @@ class T5Encoder:
         self.tokenizer = read_tokenizer(folder)
         self.tokenizer.enable_truncation(LONGEST_PART)
         self._knows = cache(lambda character: knows(self.tokenizer, character))
-        self._end = self.tokenizer.token_to_id("</s>")
+        [self._end] = self.tokenizer.encode("").ids  # the mark that ends a text
         self.encoder = start(ctranslate2.Encoder, folder, lambda model: model.forward_batch([[self._end]]))
 
     def read(self, texts: Sequence[Sequence[str]]) -> list[np.ndarray]:

@@ -74,4 +74,8 @@ def load_asker(model: str) -> Asker:
         from race4qg_hf.quiz.ao_gat_asker import AoGatAsker
 
         return AoGatAsker(model_source(model))
+    if family == "gpt2":
+        from race4qg_hf.quiz.gpt2_asker import Gpt2Asker
+
+        return Gpt2Asker(model_source(model))
     raise UserError(f"{model} is a model of type {family}, which asks no question for an answer; use writer or ao-gat.")

@@ -16,7 +16,7 @@ from race4qg_hf.hub.cards import SAMPLES_FILE, SCORES_FILE
 from race4qg_hf.training.own_data import FIELDS, own_samples
 from race4qg_hf.training.run_folder import PREDICTIONS_FILE, write_json, write_rows
 
-SCORED_FAMILIES = ("ao-gat", "writer")
+SCORED_FAMILIES = ("ao-gat", "gpt2", "writer")
 NEEDED_LIBRARIES = ("evaluate", "stanza")  # a machine that only trains may lack them
 SHOWN_ROWS = 5
 
