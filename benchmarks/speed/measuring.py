@@ -14,6 +14,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any, TypeVar
 
+from joblib.externals.loky import get_reusable_executor
+
 from race4qg_hf import cli
 
 from .workload import Pair
@@ -36,7 +38,15 @@ def peak_memory(usage: resource.struct_rusage | None = None) -> float:
 
 def in_new_process(action: Callable[..., Result], *arguments: Any) -> Result:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(action, *arguments).result()
+        return pool.submit(_then_stop_workers, action, *arguments).result()
+
+
+def _then_stop_workers(action: Callable[..., Result], *arguments: Any) -> Result:
+    """The parser's idle workers would keep this process waiting for five minutes."""
+    try:
+        return action(*arguments)
+    finally:
+        get_reusable_executor(reuse=True).shutdown()
 
 
 def time_program(*command: object, status: int = 0) -> tuple[float, float]:
