@@ -33,7 +33,7 @@ from race4qg_hf.models.sentence_encoder import MINILM
 from race4qg_hf.models.tagging import AnswerTagger
 from race4qg_hf.models.vocabulary import SPECIAL_TOKENS, UNKNOWN, Vocabulary
 from race4qg_hf.models.words import fold, is_content
-from race4qg_hf.training.assembly import Job, TrainerRecipe
+from race4qg_hf.training.assembly import SPLITS, Job, TrainerRecipe
 from race4qg_hf.training.own_data import own_samples
 from race4qg_hf.training.recipes import refuse_unknown
 
@@ -143,7 +143,7 @@ class AoGatRecipe(TrainerRecipe):
             processor = AoGatProcessor(*parts, **self.processor)
         train, validation = (
             [example for example in _read_examples(folder / split) if self.only_kind in (None, example.kind)]
-            for split in ("train", "validation")
+            for split in SPLITS
         )
         if not (train and validation):
             raise UserError(f"only_kind={self.only_kind} leaves no training or no validation rows; remove it.")

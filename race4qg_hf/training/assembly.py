@@ -31,6 +31,7 @@ from race4qg_hf.training.settings import (
 )
 from race4qg_hf.training.trainer import RecipeTrainer, keep_freed_memory, refuse_nan
 
+SPLITS = ("train", "validation")  # what a family prepares
 DEFAULT_ARGUMENTS = {
     "remove_unused_columns": False,
     "prediction_loss_only": True,

@@ -19,14 +19,13 @@ from race4qg_hf.models.modeling_checker import CheckerForItems
 from race4qg_hf.quiz.checker import Case, option_features, stem_features
 from race4qg_hf.quiz.t5_encoder import T5Encoder
 from race4qg_hf.quiz.text import Text
-from race4qg_hf.training.assembly import Job, TrainerRecipe
+from race4qg_hf.training.assembly import SPLITS, Job, TrainerRecipe
 from race4qg_hf.training.recipes import RECIPES, refuse_unknown
 from race4qg_hf.training.run_folder import RunFolder, write_json
 from race4qg_hf.training.writer_items import read_records
 
 LABELLED_DRAFTS = RECIPES / "labelled-drafts.jsonl.gz"
 HELD_OUT = 8  # one passage in this many
-SPLITS = ("train", "validation")
 
 Example = dict[str, torch.Tensor]  # one draft's rows of the model's inputs
 

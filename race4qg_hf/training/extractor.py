@@ -23,11 +23,9 @@ from race4qg_hf.models.parsing import Parser
 from race4qg_hf.models.processing_extractor import ExtractorProcessor, Reading
 from race4qg_hf.models.vocabulary import SPECIAL_TOKENS, Vocabulary
 from race4qg_hf.saved_models import load_extractor
-from race4qg_hf.training.assembly import Job, TrainerRecipe
+from race4qg_hf.training.assembly import SPLITS, Job, TrainerRecipe
 from race4qg_hf.training.own_data import own_samples
 from race4qg_hf.training.recipes import refuse_unknown
-
-SPLITS = ("train", "validation")
 
 
 @dataclass(kw_only=True)

@@ -20,12 +20,11 @@ from race4qg_hf.errors import UserError
 from race4qg_hf.models.evidence_query import BLANK
 from race4qg_hf.models.parsing import Parser
 from race4qg_hf.saved_models import check_model_type
-from race4qg_hf.training.assembly import Job, TrainerRecipe
+from race4qg_hf.training.assembly import SPLITS, Job, TrainerRecipe
 from race4qg_hf.training.generator_tokenizer import train_tokenizer
 from race4qg_hf.training.own_data import own_samples
 from race4qg_hf.training.recipes import refuse_unknown
 
-SPLITS = ("train", "validation")
 Pair = tuple[torch.Tensor, torch.Tensor]  # the ids of the sentences and of the question
 
 

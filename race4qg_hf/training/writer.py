@@ -20,7 +20,7 @@ from race4qg_hf.data.race import read_race
 from race4qg_hf.errors import UserError
 from race4qg_hf.models.hardware import best_device, fastest_dtype
 from race4qg_hf.models.parsing import Parser
-from race4qg_hf.training.assembly import Job, TrainerRecipe
+from race4qg_hf.training.assembly import SPLITS, Job, TrainerRecipe
 from race4qg_hf.training.drafting_adapter import split_off_change
 from race4qg_hf.training.own_data import own_samples
 from race4qg_hf.training.recipes import RECIPES, refuse_unknown
@@ -116,9 +116,7 @@ class WriterRecipe(TrainerRecipe):
             batch["labels"] = targets["input_ids"].masked_fill(targets["attention_mask"] == 0, -100)
             return batch
 
-        train, validation = (
-            pq.read_table(folder / f"{split}.parquet").to_pylist() for split in ("train", "validation")
-        )
+        train, validation = (pq.read_table(folder / f"{split}.parquet").to_pylist() for split in SPLITS)
         lengths = [len(row["prompt"]) for row in train]
         facts = {"backbone": name, "tasks": Counter(row["task"] for row in train)}
         return Job(model, None, train, validation, collate, lengths, facts)
