@@ -9,6 +9,7 @@ from race4qg_hf.cli import main
 from race4qg_hf.data.vectors import word_vectors
 from race4qg_hf.training.recipes import RECIPES, load_recipe
 from race4qg_hf.training.trainer import halving_factor
+from race4qg_hf.training.writer_tasks import TASKS
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in RECIPES.glob("*.yaml")))
@@ -39,6 +40,19 @@ def test_a_file_extends_a_recipe_and_settings_go_on_top(tmp_path):
 def test_a_wrong_setting_is_named(setting, message):
     with pytest.raises(UserError, match=message):
         load_recipe("compact", [setting])
+
+
+@pytest.mark.parametrize(
+    "setting", ["compact model.dropout=some", "checker model.stem_penalty=some", "extractor model.hidden_size=3"]
+)
+def test_a_wrong_value_for_a_model_is_refused(setting):
+    name, *settings = setting.split()
+    with pytest.raises(UserError, match=r"A model\.\* setting is wrong"):
+        load_recipe(name, settings)
+
+
+def test_the_writer_is_taught_every_task():
+    assert load_recipe("writer").tasks == list(TASKS)
 
 
 def test_the_papers_schedule():

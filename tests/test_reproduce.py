@@ -3,7 +3,6 @@ import shutil
 from xml.etree import ElementTree
 
 import pytest
-from processes import run_python
 from tiny import ROWS as EQG_ROWS
 from tiny import tiny_settings
 
@@ -102,31 +101,6 @@ def test_a_stopped_run_resumes_to_the_same_weights(done, options, tmp_path, monk
     assert main(command) == 0
     assert "Resuming from" in capsys.readouterr().err
     assert len({(folder / "gru-gat-seed1/model.safetensors").read_bytes() for folder in (done, tmp_path)}) == 1
-
-
-def test_mistakes_are_named_before_torch_is_imported(tmp_path):
-    (tmp_path / "essays").mkdir()
-    (tmp_path / "essays/mine.txt").write_text("Mine.")
-    (tmp_path / "rows.jsonl").write_text('{"passage": "Odo stayed in.", "answer": "Odo", "question": " "}\n')
-    mistakes = {
-        "gru-gta": "There is no row 'gru-gta'",
-        "--set max_steps": "is not KEY=VALUE",
-        "--set overwrite=true": "can't change overwrite",
-        "-o essays": "holds something other than runs",
-        "--eqg-race absent.jsonl": "absent.jsonl",
-        "--eqg-race rows.jsonl": "`question` is empty",
-        "--race absent.tar.gz": "absent.tar.gz does not exist",
-    }
-    code = f"""
-import contextlib, io
-from race4qg_hf.cli import main
-for arguments in {list(mistakes)}:
-    with contextlib.redirect_stderr(io.StringIO()) as errors:
-        found[arguments] = main(["reproduce", *arguments.split()]), errors.getvalue()
-"""
-    for arguments, (status, message) in run_python(code, tmp_path, without=("torch", "transformers")).items():
-        assert (status, message.count("\n")) == (1, 1) and mistakes[arguments] in message
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["essays", "rows.jsonl"]
 
 
 @pytest.mark.parametrize("scale", SCALES)

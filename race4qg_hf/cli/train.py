@@ -1,6 +1,7 @@
 """Train a model from a recipe."""
 
 import argparse
+import os
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -9,7 +10,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from race4qg_hf.training.recipes import load_recipe
+    from race4qg_hf.training.recipes import load_recipe, read_settings
 
-    recipe = load_recipe(arguments.recipe, arguments.settings)
-    recipe.run()
+    if "RANK" not in os.environ:  # of several processes only the first needs the files, and it checks them in `run`
+        read_settings(arguments.recipe, arguments.settings).check_resources()
+    load_recipe(arguments.recipe, arguments.settings).run()

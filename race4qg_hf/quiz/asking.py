@@ -48,8 +48,10 @@ def ask_for_rows(path: str, model: str, kind: str | None, count: int) -> Iterato
 def ask_about(passage: str, model: str, count: int) -> list[str]:
     """With no answer given, write questions on different parts of a passage."""
     family = model_family(model)
+    if family not in ("writer", "ao-gat", "marian"):
+        raise UserError(f"{model} is a model of type {family}, which can't ask about a passage; use writer or ao-gat.")
     check_passage(passage)
-    if family in ("writer", "ao-gat"):
+    if family != "marian":
         from race4qg_hf.quiz.making import make_quiz
 
         quiz = make_quiz(passage, count, types="open", model=model)

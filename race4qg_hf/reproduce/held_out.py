@@ -6,9 +6,9 @@ from race4qg_hf.data.race import Race
 from race4qg_hf.errors import UserError
 from race4qg_hf.evaluation.examples import checked_examples
 from race4qg_hf.inputs.rows import read_rows
+from race4qg_hf.training.own_data import FIELDS
 
 RACE4QG, EQG_RACE = "race4qg", "eqg-race"
-FIELDS = ("passage", "answer", "question")
 
 
 def race4qg_rows(race: Race) -> list[dict[str, Any]]:

@@ -12,7 +12,7 @@ from race4qg_hf.reproduce.plot import plot
 from race4qg_hf.reproduce.results import Results
 from race4qg_hf.reproduce.rows import SHARED_DATA, Run, found_runs
 from race4qg_hf.reproduce.tables import markdown
-from race4qg_hf.training.recipes import read_recipe
+from race4qg_hf.training.recipes import read_settings
 
 RESULTS_FOLDER, TABLES_FILE, PLOT_FILE = "results", "tables.md", "plot.svg"
 # The protocol decides these, or they would make a run something other than a row.
@@ -64,6 +64,7 @@ def _check(runs: Sequence[Run], output: Path, settings: Sequence[str]) -> None:
     for setting in settings:
         if (key := setting.partition("=")[0]) in RESERVED:
             raise UserError(f"--set can't change {key}; use the command's own options, or `race4qg train`.")
-    read_recipe(runs[0].recipe[0], settings)
+    for name, *own in (run.recipe for run in runs):
+        read_settings(name, [*own, *settings])
     if output.is_file() or (any(output.glob("*")) and not (output / SHARED_DATA).is_dir()):
         raise UserError(f"{output} holds something other than runs of this command; name another folder with -o.")

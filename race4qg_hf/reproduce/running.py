@@ -7,7 +7,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from race4qg_hf.reproduce.rows import SHARED_DATA, Run
 from race4qg_hf.training.ao_gat import AoGatRecipe
@@ -20,7 +20,7 @@ Rows = Sequence[Mapping[str, Any]]
 
 def run_recipe(run: Run, output: Path, race: str | None, settings: Sequence[str]) -> AoGatRecipe:
     name, *own = run.recipe
-    recipe = cast(AoGatRecipe, load_recipe(name, [*own, *settings]))
+    recipe: AoGatRecipe = load_recipe(name, [*own, *settings])
     return replace(recipe, output_dir=str(output / run.name), race=race, score=False)
 
 

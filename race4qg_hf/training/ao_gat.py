@@ -3,15 +3,14 @@
 import random
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import torch
-from huggingface_hub.errors import StrictDataclassError
 from safetensors.numpy import load_file, save_file
 from transformers import GenerationConfig
 
@@ -29,13 +28,13 @@ from race4qg_hf.models.hardware import best_device
 from race4qg_hf.models.modeling_ao_gat import AoGatForQuestionGeneration
 from race4qg_hf.models.parsing import Parse, Parser
 from race4qg_hf.models.processing_ao_gat import AoGatProcessor, Encoding, Example
-from race4qg_hf.models.sentence_encoder import MINILM
 from race4qg_hf.models.tagging import AnswerTagger
 from race4qg_hf.models.vocabulary import SPECIAL_TOKENS, UNKNOWN, Vocabulary
 from race4qg_hf.models.words import fold, is_content
-from race4qg_hf.training.assembly import SPLITS, Job, TrainerRecipe
+from race4qg_hf.training.assembly import SPLITS, Job, TrainerRecipe, trying_model
+from race4qg_hf.training.family_settings import AoGatSettings
 from race4qg_hf.training.own_data import own_samples
-from race4qg_hf.training.recipes import refuse_unknown
+from race4qg_hf.training.settings import refuse_unknown
 
 EMBEDDINGS_FILE = "embeddings.safetensors"
 EMBEDDING_SCALE = 0.4  # the standard deviation of GloVe's values
@@ -43,36 +42,7 @@ ROWS_AT_ONCE = 64
 PARSE_COLUMNS = ("tokens", "heads", "sentence_starts")
 
 
-@dataclass(kw_only=True)
-class AoGatRecipe(TrainerRecipe):
-    """
-    Args:
-        parser: compact, stanford or a parser's folder.
-        vectors: Where the embeddings and the tagger's vectors come from; see `word_vectors`.
-        tag_words, tag_dimensions, tag_threshold: The tagger's vocabulary, vector width and cosine threshold. No
-            cosine passes a threshold of 2, so that only exact matches are tagged.
-        only_kind: Train and validate on the specific or the general questions alone.
-        question_words: The words of `model.question_word_ids`.
-        cloze_rows: Also train on RACE's cloze stems, as a kind of their own.
-        converted_rows: Also train on the rows that the `extended` data set adds.
-        kind_rate: The share of examples that are told their question's kind; the rest teach asking with none.
-        model, processor, generation: Options of AoGatConfig, AoGatProcessor and GenerationConfig.
-    """
-
-    parser: str = "compact"
-    vectors: str = MINILM
-    tag_words: int = 45000
-    tag_dimensions: int = 300
-    tag_threshold: float | int = 0.5
-    only_kind: Literal["specific", "general"] | None = None
-    question_words: list[str] | None = None
-    cloze_rows: bool = False
-    converted_rows: bool = False
-    kind_rate: float | int = 0.0
-    model: dict[str, Any] = field(default_factory=dict)
-    processor: dict[str, Any] = field(default_factory=dict)
-    generation: dict[str, Any] = field(default_factory=dict)
-
+class AoGatRecipe(TrainerRecipe, AoGatSettings):
     read_after_preparing: ClassVar[tuple[str, ...]] = (
         *TrainerRecipe.read_after_preparing,
         *("family", "processor.*", "tag_threshold", "only_kind", "question_words"),
@@ -80,13 +50,10 @@ class AoGatRecipe(TrainerRecipe):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        refuse_unknown(self.model, [option.name for option in fields(AoGatConfig)], "model.")
         refuse_unknown(self.processor, AoGatProcessor.options, "processor.")
         refuse_unknown(self.generation, vars(GenerationConfig()), "generation.")
-        try:  # before the data is prepared
+        with trying_model(self.model, AoGatConfig):
             AoGatConfig(**self.model)
-        except (StrictDataclassError, ValueError) as error:
-            raise UserError(f"A model.* setting is wrong: {error}") from error
 
     def prepare(self, folder: Path) -> None:
         known = AoGatProcessor.from_pretrained(model_source(self.start_from)) if self.start_from else None

@@ -1,24 +1,23 @@
 """The one Trainer assembly: prepare the data, train or resume, save, score and write the card."""
 
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import redirect_stdout
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import asdict, dataclass, field, fields
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, ClassVar
 
 from accelerate.utils import broadcast_object_list
+from huggingface_hub.errors import StrictDataclassError
 from transformers import Seq2SeqTrainingArguments, set_seed
 from transformers.integrations import get_reporting_integration_callbacks
 
-from race4qg_hf.bundled import model_source
 from race4qg_hf.errors import UserError
 from race4qg_hf.hub.cards import write_card
-from race4qg_hf.hub.publishing import check_destination, push_folder
+from race4qg_hf.hub.publishing import push_folder
 from race4qg_hf.models.hardware import best_device, fastest_dtype
 from race4qg_hf.training.own_data import fitted_arguments
-from race4qg_hf.training.recipes import Recipe, refuse_unknown
 from race4qg_hf.training.run_folder import RunFolder, read_record
 from race4qg_hf.training.scoring import SCORED_FAMILIES, score_run
 from race4qg_hf.training.settings import (
@@ -28,7 +27,9 @@ from race4qg_hf.training.settings import (
     identify,
     portable,
     portable_command,
+    refuse_unknown,
 )
+from race4qg_hf.training.shared_settings import TrainerSettings
 from race4qg_hf.training.trainer import RecipeTrainer, keep_freed_memory, refuse_nan
 
 SPLITS = ("train", "validation")  # what a family prepares
@@ -41,7 +42,7 @@ DEFAULT_ARGUMENTS = {
 }
 # These change neither the data nor the weights, so a stopped run resumes under other values.
 INCIDENTAL = (
-    *("command", "output_dir", "overwrite", "prepare_only", "half_precision", "drafting_rank", "score"),
+    *("command", "output_dir", "overwrite", "prepare_only", "half_precision", "score"),
     *("training.log*", "training.save_*", "training.report_to", "training.run_name", "training.disable_tqdm"),
     *("training.dataloader_num_workers", "training.per_device_eval_batch_size", "training.*hub*"),
 )
@@ -61,32 +62,8 @@ class Job:
     facts: dict[str, Any] = field(default_factory=dict)  # for the run's record
 
 
-@dataclass(kw_only=True)
-class TrainerRecipe(Recipe):
-    """
-    Args:
-        race: RACE's archive, its folder or a Hub id.
-        data: The user's own rows, to train on instead of RACE.
-        start_from: A checkpoint to fine-tune: a bundled name, a folder or a Hub id.
-        fit_to_data: With few rows in `data`, shrink the batch, the learning rate and the warm-up to suit them.
-        prepare_only: Stop once `output_dir/prepared` is written. Training needs only that folder, so it can move to
-            a machine without the data or the parser.
-        score: Score the saved model on the validation rows, if it asks questions for answers.
-        half_precision: Store the final weights as float16. They still load as float32.
-        halve_from_epoch: The AO-GAT paper's schedule: halve the rate at this epoch and every second one after it,
-            down to a tenth.
-        training: `Seq2SeqTrainingArguments`. `bf16: auto` means where the hardware has it.
-    """
-
-    race: str | None = None
-    data: str | None = None
-    start_from: str | None = None
-    fit_to_data: bool = True
-    prepare_only: bool = False
-    score: bool = True
-    half_precision: bool = False
-    halve_from_epoch: int | None = None
-    training: dict[str, Any] = field(default_factory=dict)
+class TrainerRecipe(TrainerSettings):
+    """A family's recipe inherits from this and from its own settings, and supplies `prepare` and `load`."""
 
     # One `prepared` folder serves any values of the settings that `prepare` does not read: the first, less the second.
     read_after_preparing: ClassVar[tuple[str, ...]] = (
@@ -102,14 +79,13 @@ class TrainerRecipe(Recipe):
     def load(self, folder: Path) -> Job:
         raise NotImplementedError
 
-    def after_saving(self, folder: Path) -> None:
+    def after_saving(self, job: Job, folder: Path) -> None:
         """Change or add to the saved model, before the run counts as finished."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         known = {argument.name for argument in fields(Seq2SeqTrainingArguments)} - {"output_dir"}
         refuse_unknown(self.training, known, "training.")
-        if "hub_token" in self.training:
-            raise UserError("training.hub_token would be written into the run's record; set HF_TOKEN instead.")
 
     def run(self) -> None:
         folder, arguments = RunFolder(self.output_dir), self._arguments()
@@ -160,13 +136,10 @@ class TrainerRecipe(Recipe):
 
     def _open(self, folder: RunFolder, processes: int) -> dict[str, Any]:
         """Prepare the data, and return the run's settings with the checkpoint that it resumes from."""
-        folder.claim(self.overwrite, self.start_from)
-        if self.start_from:
-            self._check_start(Path(model_source(self.start_from)))
-        if self.training.get("push_to_hub"):
-            if not self.training.get("hub_model_id"):
-                raise UserError("training.push_to_hub needs training.hub_model_id=USER/NAME.")
-            check_destination(self.training["hub_model_id"])
+        self.check_resources()
+        ignored = [name for name in command_settings(self.command)[1] if _among(name, SETTLED_BY_A_CHECKPOINT)]
+        if self.start_from and ignored:
+            print(f"start_from settles the model, so these have no effect: {', '.join(ignored)}.", file=sys.stderr)
         settings = _decisive(asdict(self))
         folder.prepare(self.prepare, settings, self._shapes_data, self.overwrite)
         settings |= identify({"processes": processes})
@@ -174,12 +147,6 @@ class TrainerRecipe(Recipe):
 
     def _shapes_data(self, name: str) -> bool:
         return _among(name, self.read_in_preparing) or not _among(name, self.read_after_preparing)
-
-    def _check_start(self, start: Path) -> None:
-        if (record := read_record(start)) and (family := record["recipe"]["family"]) != self.family:
-            raise UserError(f"start_from={self.start_from} is a model of the {family} family; use a recipe of that.")
-        if ignored := [name for name in command_settings(self.command)[1] if _among(name, SETTLED_BY_A_CHECKPOINT)]:
-            print(f"start_from settles the model, so these have no effect: {', '.join(ignored)}.", file=sys.stderr)
 
     def _fit(self, arguments: Seq2SeqTrainingArguments, examples: int) -> dict[str, Any]:
         if not (self.data and self.fit_to_data):
@@ -205,10 +172,20 @@ class TrainerRecipe(Recipe):
             job.model.save_pretrained(target, state_dict=weights)
             if job.processor is not None:
                 job.processor.save_pretrained(target)
-            self.after_saving(target)
+            self.after_saving(job, target)
 
         folder.finish(save, record)
         write_card(folder.path)  # and again with the scores, which take a while
+
+
+@contextmanager
+def trying_model(options: Collection[str], config_class: Any, settled: Collection[str] = ()) -> Iterator[None]:
+    """Refuse the `model.*` keys that are unknown or that the data settles, and values that fail inside the block."""
+    refuse_unknown(options, {option.name for option in fields(config_class)}.difference(settled), "model.")
+    try:
+        yield
+    except (StrictDataclassError, ValueError) as error:
+        raise UserError(f"A model.* setting is wrong: {error}") from error
 
 
 def _decisive(settings: dict[str, Any]) -> dict[str, dict[str, Any]]:

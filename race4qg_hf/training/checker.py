@@ -1,7 +1,6 @@
 """Recipes for the checker: two linear heads, fitted to labelled drafts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +11,16 @@ from safetensors.torch import load_file
 from sklearn.metrics import roc_auc_score
 from tqdm.auto import tqdm
 
-from race4qg_hf.errors import UserError
 from race4qg_hf.hub.cards import SCORES_FILE
 from race4qg_hf.models.configuration_checker import OPTION_LABELS, STEM_LABELS, CheckerConfig
 from race4qg_hf.models.modeling_checker import CheckerForItems
 from race4qg_hf.quiz.checker import Case, option_features, stem_features
 from race4qg_hf.quiz.t5_encoder import T5Encoder
 from race4qg_hf.quiz.text import Text
-from race4qg_hf.training.assembly import SPLITS, Job, TrainerRecipe
-from race4qg_hf.training.recipes import RECIPES, refuse_unknown
-from race4qg_hf.training.run_folder import RunFolder, write_json
+from race4qg_hf.training.assembly import SPLITS, Job, TrainerRecipe, trying_model
+from race4qg_hf.training.family_settings import CheckerSettings
+from race4qg_hf.training.recipes import RECIPES
+from race4qg_hf.training.run_folder import write_json
 from race4qg_hf.training.writer_items import read_records
 
 LABELLED_DRAFTS = RECIPES / "labelled-drafts.jsonl.gz"
@@ -30,17 +29,11 @@ HELD_OUT = 8  # one passage in this many
 Example = dict[str, torch.Tensor]  # one draft's rows of the model's inputs
 
 
-@dataclass(kw_only=True)
-class CheckerRecipe(TrainerRecipe):
-    """`model` holds options of CheckerConfig."""
-
-    model: dict[str, Any] = field(default_factory=dict)
-
+class CheckerRecipe(TrainerRecipe, CheckerSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
-        refuse_unknown(self.model, {option.name for option in fields(CheckerConfig)} - {"hidden_size"}, "model.")
-        if self.data or self.start_from:
-            raise UserError("The checker learns from its own labelled drafts alone; leave out data and start_from.")
+        with trying_model(self.model, CheckerConfig, settled=["hidden_size"]):
+            CheckerConfig(**self.model)
 
     def prepare(self, folder: Path) -> None:
         encoder, records = T5Encoder(CheckerConfig(**self.model).text_encoder), read_records(LABELLED_DRAFTS)
@@ -55,9 +48,8 @@ class CheckerRecipe(TrainerRecipe):
         facts = {"backbone": model.config.text_encoder, "data": "model-labelled drafts"}
         return Job(model, None, _examples(train), _examples(validation), _collate, [1] * len(train["stems"]), facts)
 
-    def _finish(self, job: Job, folder: RunFolder, record: dict[str, Any]) -> None:
-        write_json(folder.path / SCORES_FILE, {"Held-out drafts, area under the ROC curve": _areas(job)})
-        super()._finish(job, folder, record)
+    def after_saving(self, job: Job, folder: Path) -> None:
+        write_json(folder / SCORES_FILE, {"Held-out drafts, area under the ROC curve": _areas(job)})
 
 
 def _columns(encoder: T5Encoder, records: Sequence[dict[str, Any]]) -> dict[str, np.ndarray]:

@@ -1,29 +1,31 @@
-"""Keep what a second stage of training changed as a small adapter of its own, which only drafting uses."""
+"""A small second adapter, on top of a writer's own, which only drafting uses."""
 
 import shutil
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-import torch
-from peft import LoraConfig
-from safetensors.torch import load_file, save_file
+from peft import LoraConfig, PeftModel, get_peft_model
 
 from race4qg_hf.quiz.t5_engine import ADAPTER_FILES, DRAFTING, adapter_file
 
-WEIGHTS = ADAPTER_FILES[1]
+SCALE = 32  # LoRA's alpha
+FROZEN = r"encoder\.block\.[0-5]\..*"  # no gradient has to go back through these layers
 
 
-def split_off_change(start: str, trained: Path, rank: int) -> None:
-    """Put the adapter `start` back into `trained`, with their difference, cut to `rank`, in a folder inside it."""
-    before, after = load_file(adapter_file(start, WEIGHTS)), load_file(trained / WEIGHTS)
-    change = {}
-    for down, up in ((name, name.replace("lora_A", "lora_B")) for name in after if "lora_A" in name):
-        # The difference is a product of two thin matrices, so its singular vectors come from a small one.
-        basis, small = torch.linalg.qr(torch.cat([after[up], -before[up]], dim=1).float())
-        left, values, right = torch.linalg.svd(small @ torch.cat([after[down], before[down]]).float(), False)
-        roots = values[:rank].sqrt()
-        change[up], change[down] = basis @ left[:, :rank] * roots, roots[:, None] * right[:rank]
-    config = LoraConfig.from_pretrained(str(trained))
-    replace(config, r=rank, lora_alpha=config.lora_alpha * rank / config.r).save_pretrained(str(trained / DRAFTING))
-    save_file({name: weight.half().contiguous() for name, weight in change.items()}, trained / DRAFTING / WEIGHTS)
-    shutil.copyfile(adapter_file(start, WEIGHTS), trained / WEIGHTS)
+def with_drafting_adapter(writer: PeftModel, rank: int) -> Any:
+    """Freeze a writer's adapter into its backbone, and give that a new one."""
+    modules = writer.active_peft_config.target_modules
+    config = LoraConfig(
+        task_type="SEQ_2_SEQ_LM", r=rank, lora_alpha=SCALE, target_modules=modules, exclude_modules=FROZEN
+    )
+    # FLAN-T5's configuration says that its embeddings are tied, and merging warns when they are not.
+    writer.config.tie_word_embeddings = writer.get_input_embeddings().weight is writer.get_output_embeddings().weight
+    return get_peft_model(writer.merge_and_unload(), config)
+
+
+def put_on_top(start: str, trained: Path) -> None:
+    """Move the adapter in `trained` into a folder inside it, and put the adapter `start` in its place."""
+    (trained / DRAFTING).mkdir(exist_ok=True)
+    for name in ADAPTER_FILES:
+        (trained / name).replace(trained / DRAFTING / name)
+        shutil.copyfile(adapter_file(start, name), trained / name)

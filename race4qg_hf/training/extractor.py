@@ -3,17 +3,15 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
 
 import torch
-from huggingface_hub.errors import StrictDataclassError
 from safetensors.torch import load_file, save_file
 
 from race4qg_hf.bundled import HUB_ID, model_source, parser_source
 from race4qg_hf.data.embedding_cache import read_all
 from race4qg_hf.data.race import read_race
+from race4qg_hf.data.samples import Sample
 from race4qg_hf.data.sq_pairs import LONGEST_FINAL_ANSWER, all_samples
 from race4qg_hf.errors import UserError
 from race4qg_hf.models.configuration_extractor import ExtractorConfig
@@ -23,42 +21,26 @@ from race4qg_hf.models.parsing import Parser
 from race4qg_hf.models.processing_extractor import ExtractorProcessor, Reading
 from race4qg_hf.models.vocabulary import SPECIAL_TOKENS, Vocabulary
 from race4qg_hf.saved_models import load_extractor
-from race4qg_hf.training.assembly import SPLITS, Job, TrainerRecipe
+from race4qg_hf.training.assembly import SPLITS, Job, TrainerRecipe, trying_model
+from race4qg_hf.training.family_settings import ExtractorSettings
 from race4qg_hf.training.own_data import own_samples
-from race4qg_hf.training.recipes import refuse_unknown
+from race4qg_hf.training.settings import refuse_unknown
 
 
-@dataclass(kw_only=True)
-class ExtractorRecipe(TrainerRecipe):
-    """`parser` is compact, stanford or a parser's folder; `model` holds options of ExtractorConfig."""
-
-    parser: str = "compact"
-    model: dict[str, Any] = field(default_factory=dict)
-
+class ExtractorRecipe(TrainerRecipe, ExtractorSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
-        known = {option.name for option in fields(ExtractorConfig)} - {"sentence_size"}  # the encoder settles that
-        refuse_unknown(self.model, known, "model.")
-        encoder = self._config().sentence_encoder
+        with trying_model(self.model, ExtractorConfig, settled=["sentence_size"]):
+            refuse_unknown(self.model.get("prior_weights") or (), PRIORS, "model.prior_weights.")
+            encoder = ExtractorConfig(**self.model).sentence_encoder
         if not (Path(encoder).is_dir() or HUB_ID.fullmatch(encoder)):
             raise UserError(f"There is no sentence encoder {encoder!r}; give a folder or a Hub id (user/name).")
 
-    def _config(self, **settled: int) -> ExtractorConfig:
-        refuse_unknown(self.model.get("prior_weights") or (), PRIORS, "model.prior_weights.")
-        try:
-            return ExtractorConfig(**self.model | settled)
-        except (StrictDataclassError, ValueError) as error:
-            raise UserError(f"A model.* setting is wrong: {error}") from error
-
     def prepare(self, folder: Path) -> None:
-        config, parser = self._config(), Parser(parser_source(self.parser))
+        config, parser = ExtractorConfig(**self.model), Parser(parser_source(self.parser))
         processor = load_extractor(model_source(self.start_from)).processor if self.start_from else None
         encoder = processor.sentence_encoder if processor else config.sentence_encoder
-        if self.data:
-            samples = own_samples(self.data)
-        else:
-            race = read_race(self.race)
-            samples = {split: all_samples(race[split]) for split in SPLITS}
+        samples = evidence_samples(self.data, self.race)
         readings = {split: read_all(samples[split], parser, encoder) for split in SPLITS}
         for split in SPLITS:
             _write_readings(readings[split], folder / split)
@@ -75,9 +57,17 @@ class ExtractorRecipe(TrainerRecipe):
             model = ExtractorForEvidence.from_pretrained(model_source(self.start_from))
         else:
             sizes = {"vocab_size": len(processor.vocabulary), "sentence_size": train[0].vectors.size(1)}
-            model = ExtractorForEvidence(self._config(**sizes))
+            model = ExtractorForEvidence(ExtractorConfig(**self.model | sizes))
         lengths = [len(reading.vectors) + len(reading.words) for reading in train]
         return Job(model, processor, train, validation, processor.pad, lengths, {"parser": processor.parser.name})
+
+
+def evidence_samples(data: str | None, race: str | None) -> dict[str, list[Sample]]:
+    """Return the user's own rows, or else all of RACE's questions, by split."""
+    if data:
+        return own_samples(data)
+    articles = read_race(race)
+    return {split: all_samples(articles[split]) for split in SPLITS}
 
 
 def _write_readings(readings: Sequence[Reading], stem: Path) -> None:

@@ -1,7 +1,6 @@
 """Recipes for the sentences-to-question Transformer. Marian is the original Transformer among the stock classes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -9,57 +8,31 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import torch
-from huggingface_hub.errors import StrictDataclassError
 from torch.nn.utils.rnn import pad_sequence
 from transformers import GenerationConfig, MarianConfig, MarianMTModel, PreTrainedTokenizerFast
 
 from race4qg_hf.bundled import model_source, parser_source
-from race4qg_hf.data.race import read_race
-from race4qg_hf.data.sq_pairs import all_samples, sq_pairs
+from race4qg_hf.data.sq_pairs import sq_pairs
 from race4qg_hf.errors import UserError
 from race4qg_hf.models.evidence_query import BLANK
 from race4qg_hf.models.parsing import Parser
-from race4qg_hf.saved_models import check_model_type
-from race4qg_hf.training.assembly import SPLITS, Job, TrainerRecipe
+from race4qg_hf.training.assembly import SPLITS, Job, TrainerRecipe, trying_model
+from race4qg_hf.training.extractor import evidence_samples
+from race4qg_hf.training.family_settings import GeneratorSettings
 from race4qg_hf.training.generator_tokenizer import train_tokenizer
-from race4qg_hf.training.own_data import own_samples
-from race4qg_hf.training.recipes import refuse_unknown
+from race4qg_hf.training.settings import refuse_unknown
 
 Pair = tuple[torch.Tensor, torch.Tensor]  # the ids of the sentences and of the question
 
 
-@dataclass(kw_only=True)
-class GeneratorRecipe(TrainerRecipe):
-    """
-    Args:
-        parser: compact, stanford or a parser's folder; it splits the sentences.
-        extractor: What chooses the five sentences: a bundled name, a folder or a Hub id.
-        subwords: Use cased subwords, which can spell any name, instead of the paper's lower-case words.
-        max_source_length, max_question_length: In tokens; longer training texts are cut.
-        model, generation: Options of MarianConfig and GenerationConfig.
-    """
-
-    parser: str = "compact"
-    extractor: str = "extractor"
-    subwords: bool = False
-    max_source_length: int = 200
-    max_question_length: int = 30
-    model: dict[str, Any] = field(default_factory=dict)
-    generation: dict[str, Any] = field(default_factory=dict)
-
+class GeneratorRecipe(TrainerRecipe, GeneratorSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
-        refuse_unknown(self.model, [option.name for option in fields(MarianConfig)], "model.")
         refuse_unknown(self.generation, vars(GenerationConfig()), "generation.")
-        try:  # before the data is prepared, which takes minutes
-            with torch.device("meta"):
-                MarianMTModel(MarianConfig(**self.model | {"pad_token_id": 0}))
-        except (StrictDataclassError, ValueError) as error:
-            raise UserError(f"A model.* setting is wrong: {error}") from error
+        with trying_model(self.model, MarianConfig), torch.device("meta"):
+            MarianMTModel(MarianConfig(**self.model | {"pad_token_id": 0}))
 
     def prepare(self, folder: Path) -> None:
-        if self.start_from:
-            check_model_type(model_source(self.start_from), "marian", "a sentences-to-question model", "generator-4")
         texts = self._texts()
         if self.start_from:
             tokenizer = PreTrainedTokenizerFast.from_pretrained(model_source(self.start_from))
@@ -78,14 +51,10 @@ class GeneratorRecipe(TrainerRecipe):
 
     def _texts(self) -> dict[str, tuple[list[str], list[str]]]:
         """Return each split's joined sentences and its questions. A user's own rows are all kept."""
-        if self.data:
-            samples = own_samples(self.data)
-        else:
-            race = read_race(self.race)
-            samples = {split: all_samples(race[split]) for split in SPLITS}
+        samples, parser = evidence_samples(self.data, self.race), Parser(parser_source(self.parser))
         texts = {}
         for split in SPLITS:
-            pairs = sq_pairs(samples[split], Parser(parser_source(self.parser)), self.extractor)
+            pairs = sq_pairs(samples[split], parser, self.extractor)
             kept = [
                 (s, pair) for s, pair in zip(samples[split], pairs, strict=True) if self.data or pair["in_paper_limits"]
             ]

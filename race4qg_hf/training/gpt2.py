@@ -1,7 +1,6 @@
 """Recipes for the AO-GAT paper's Transformer baseline: a pretrained GPT-2, fine-tuned whole."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
@@ -13,22 +12,10 @@ from race4qg_hf.errors import UserError
 from race4qg_hf.models.gpt2_questions import Gpt2Prompts, Gpt2Questions, load_tokenizer
 from race4qg_hf.training.ao_gat import AoGatRecipe, parse_pairs
 from race4qg_hf.training.assembly import Job
+from race4qg_hf.training.family_settings import Gpt2Settings
 
 
-@dataclass(kw_only=True)
-class Gpt2Recipe(AoGatRecipe):
-    """It reads AO-GAT's prepared data, so that both get the same windows and tags. `model.*` shapes only that data.
-
-    Args:
-        backbone: A GPT-2's folder or Hub id.
-        dropout: In place of all three of the backbone's rates.
-        validation_rows: Take the validation loss on about this many rows, evenly spread, instead of on all.
-    """
-
-    backbone: str = "openai-community/gpt2"
-    dropout: float | int = 0.1
-    validation_rows: int | None = None
-
+class Gpt2Recipe(AoGatRecipe, Gpt2Settings):
     read_after_preparing: ClassVar[tuple[str, ...]] = (*AoGatRecipe.read_after_preparing, "dropout", "validation_rows")
 
     def load(self, folder: Path) -> Job:

@@ -4,11 +4,13 @@ import math
 import random
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from race4qg_hf.bundled import HUB_ID
-from race4qg_hf.data.samples import Sample
 from race4qg_hf.errors import UserError
+
+if TYPE_CHECKING:
+    from race4qg_hf.data.samples import Sample
 
 FIELDS = ("passage", "answer", "question")
 HELD_OUT = 0.05
@@ -16,15 +18,27 @@ ENOUGH_STEPS, SMALLEST_BATCH = 200, 8
 LONGEST_WARM_UP = 0.1  # of the run
 FEWEST_LOGS = 20
 
+Row = tuple[str, str, str]  # the FIELDS
 
-def own_samples(source: str) -> dict[str, list[Sample]]:
+
+def is_data_set(source: str) -> bool:
+    from race4qg_hf.inputs.rows import is_rows_file
+
+    return not is_rows_file(source) and bool(Path(source).is_dir() or HUB_ID.fullmatch(source))
+
+
+def file_rows(path: str) -> list[Row]:
+    from race4qg_hf.inputs.rows import read_rows
+
+    return _checked(read_rows(path, FIELDS), path)
+
+
+def own_samples(source: str) -> dict[str, list["Sample"]]:
     """Return `train` and `validation`. Without a validation split, a twentieth of the passages is held out."""
-    from race4qg_hf.inputs.rows import is_rows_file, read_rows
+    from race4qg_hf.data.samples import Sample  # imports torch
 
-    if is_rows_file(source) or not (Path(source).is_dir() or HUB_ID.fullmatch(source)):
-        splits = {"train": _samples(read_rows(source, FIELDS), source)}
-    else:
-        splits = {name: _samples(rows, f"{source} ({name})") for name, rows in _load(source).items()}
+    found = _load(source) if is_data_set(source) else {"train": file_rows(source)}
+    splits = {name: [Sample(*row) for row in rows] for name, rows in found.items()}
     if "validation" not in splits:
         passages = list(dict.fromkeys(sample.passage for sample in splits["train"]))
         if len(passages) < 2:
@@ -57,7 +71,7 @@ def fitted_arguments(arguments: Any, examples: int, keep: Collection[str]) -> di
     return {name: limit for name, limit in limits.items() if limit < getattr(arguments, name) and name not in keep}
 
 
-def _load(source: str) -> dict[str, Any]:
+def _load(source: str) -> dict[str, list[Row]]:
     from datasets import load_dataset
 
     try:
@@ -68,14 +82,14 @@ def _load(source: str) -> dict[str, Any]:
         ) from error
     if "train" not in dataset:
         raise UserError(f"{source} has no train split, only {', '.join(dataset)}.")
-    return {name: dataset[name] for name in ("train", "validation") if name in dataset}
+    return {name: _checked(dataset[name], f"{source} ({name})") for name in ("train", "validation") if name in dataset}
 
 
-def _samples(rows: Iterable[Mapping[str, Any]], place: str) -> list[Sample]:
-    samples = []
+def _checked(rows: Iterable[Mapping[str, Any]], place: str) -> list[Row]:
+    checked = []
     for number, row in enumerate(rows, 1):
         for name in FIELDS:
             if not isinstance(row.get(name), str) or not (name == "answer" or row[name].strip()):
                 raise UserError(f"Row {number} of {place} has no {name}; each row needs {', '.join(FIELDS)} as text.")
-        samples.append(Sample(row["passage"], row["answer"], row["question"]))
-    return samples
+        checked.append((row["passage"], row["answer"], row["question"]))
+    return checked

@@ -3,18 +3,15 @@
 import contextlib
 import json
 import shutil
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
 from stanza.models import parser, tagger, tokenizer
 
-from race4qg_hf.errors import UserError
-from race4qg_hf.training.recipes import Recipe
-from race4qg_hf.training.treebank import HEAD, read_treebank, write_characters, write_conllu
+from race4qg_hf.training.family_settings import ParserSettings
+from race4qg_hf.training.treebank import HEAD, SPLITS, read_treebank, write_characters, write_conllu
 
-SPLITS = ("train", "dev", "test")
 TRAINERS = {"tokenizer": tokenizer, "tagger": tagger, "parser": parser}
 # Stanza stores its paths in the model, so the trainers run inside the work folder, on relative names.
 FILES = {
@@ -31,22 +28,11 @@ FILES = {
 }
 
 
-@dataclass(kw_only=True)
-class ParserRecipe(Recipe):
-    """`treebank` is a folder of CoNLL-U files; the other three hold options of the Stanza trainer of that name."""
-
-    treebank: str | None = None
-    tokenizer: dict[str, Any]
-    tagger: dict[str, Any]
-    parser: dict[str, Any]
-
+class ParserRecipe(ParserSettings):
     def run(self) -> None:
-        output = Path(self.output_dir).resolve()
-        if not self.treebank:
-            raise UserError("Set treebank= to a folder with UD English-EWT's CoNLL-U files.")
-        if (output / "parser.pt").exists() and not self.overwrite:
-            raise UserError(f"{output} holds a finished parser; set output_dir= to another folder, or overwrite=true.")
-        uas = train_parser(Path(self.treebank), {stage: getattr(self, stage) for stage in TRAINERS}, output)
+        self.check_resources()
+        options = {stage: getattr(self, stage) for stage in TRAINERS}
+        uas = train_parser(Path(self.treebank or ""), options, Path(self.output_dir).resolve())
         print(f"Test UAS on gold tokens: {uas:.2f}")
 
 

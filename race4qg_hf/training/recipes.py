@@ -1,41 +1,32 @@
 """Read a recipe: a YAML file, the recipes that it extends, and KEY=VALUE settings on top."""
 
-import difflib
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import MISSING, fields
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import yaml
+from huggingface_hub.dataclasses import type_validator
 
 from race4qg_hf.bundled import PACKAGE
 from race4qg_hf.errors import UserError
+from race4qg_hf.training import family_settings
+from race4qg_hf.training.settings import refuse_unknown
+from race4qg_hf.training.shared_settings import Settings
 
 RECIPES = PACKAGE / "recipes"
-FAMILIES = {
-    "parser": "parser.ParserRecipe",
-    "ao-gat": "ao_gat.AoGatRecipe",
-    "gpt2": "gpt2.Gpt2Recipe",
-    "writer": "writer.WriterRecipe",
-    "checker": "checker.CheckerRecipe",
-    "extractor": "extractor.ExtractorRecipe",
-    "generator": "generator.GeneratorRecipe",
+# Each family's settings, and the subclass that trains with them, which is named since it imports torch.
+FAMILIES: dict[str, tuple[type[Settings], str]] = {
+    "parser": (family_settings.ParserSettings, "parser.ParserRecipe"),
+    "ao-gat": (family_settings.AoGatSettings, "ao_gat.AoGatRecipe"),
+    "gpt2": (family_settings.Gpt2Settings, "gpt2.Gpt2Recipe"),
+    "writer": (family_settings.WriterSettings, "writer.WriterRecipe"),
+    "checker": (family_settings.CheckerSettings, "checker.CheckerRecipe"),
+    "extractor": (family_settings.ExtractorSettings, "extractor.ExtractorRecipe"),
+    "generator": (family_settings.GeneratorSettings, "generator.GeneratorRecipe"),
 }
-
-
-@dataclass(kw_only=True)
-class Recipe:
-    """A family's subclass declares its settings as fields; any other key is refused."""
-
-    family: str
-    command: str  # how the recipe was asked for
-    output_dir: str
-    overwrite: bool = False
-
-    def run(self) -> None:
-        raise NotImplementedError
 
 
 class _Loader(yaml.SafeLoader):
@@ -50,18 +41,28 @@ class _Loader(yaml.SafeLoader):
 _Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"^-?\d+(\.\d*)?[eE]-?\d+$"), list("-0123456789"))
 
 
-def load_recipe(name: str, settings: Sequence[str] = ()) -> Recipe:
+def load_recipe(name: str, settings: Sequence[str] = ()) -> Any:
+    """Return the recipe, ready to `run`."""
+    checked = read_settings(name, settings)
+    module, class_name = FAMILIES[checked.family][1].split(".")
+    return getattr(import_module(f"race4qg_hf.training.{module}"), class_name)(**vars(checked))
+
+
+def read_settings(name: str, settings: Sequence[str] = ()) -> Settings:
+    """Check a recipe as far as is possible without torch: all but the keys that go to another library or a model."""
     values = read_recipe(name, settings)
-    module, class_name = FAMILIES[values["family"]].split(".")
-    recipe_class = getattr(import_module(f"race4qg_hf.training.{module}"), class_name)
-    refuse_unknown(values, [field.name for field in fields(recipe_class)])
-    for field in fields(recipe_class):
-        _check_type(field.name, values, field.type)
-    return recipe_class(**values)
+    declared = FAMILIES[values["family"]][0]
+    refuse_unknown(values, [field.name for field in fields(declared)])
+    for field in fields(declared):
+        if field.name in values:
+            _check_type(field.name, values[field.name], field.type)
+        elif field.default is field.default_factory is MISSING:
+            raise UserError(f"{name} does not set {field.name}; add it, or extend a recipe that does.")
+    return declared(**values)
 
 
 def read_recipe(name: str, settings: Sequence[str] = ()) -> dict[str, Any]:
-    """Return a recipe's values, importing no model. The setting `extends=OTHER` replaces the recipe's parent."""
+    """Return a recipe's values, unchecked. The setting `extends=OTHER` replaces the recipe's parent."""
     given: dict[str, Any] = {}
     for setting in settings:
         key, equals, text = setting.partition("=")
@@ -74,28 +75,16 @@ def read_recipe(name: str, settings: Sequence[str] = ()) -> dict[str, Any]:
     written = _read(name, Path(), parent=given.pop("extends", None))
     values = _merge({"output_dir": f"runs/{Path(name).stem}"} | written, given)
     values["command"] = " ".join(["race4qg", "train", name, *settings])
-    if values.get("family") not in FAMILIES:
+    if str(values.get("family")) not in FAMILIES:
         raise UserError(f"{name} needs `extends: RECIPE`, or a family from {', '.join(FAMILIES)}.")
     return values
 
 
-def refuse_unknown(values: Collection[str], known: Collection[str], section: str = "") -> None:
-    """A misspelt key must not pass: it would train the wrong model under the right name."""
-    for key in values:
-        if key not in known:
-            close = difflib.get_close_matches(str(key), known, n=1)
-            fix = f"did you mean {section}{close[0]}?" if close else f"choose from {', '.join(sorted(known))}."
-            raise UserError(f"The recipe has no setting {section}{key}; {fix}")
-
-
-def _check_type(name: str, values: dict[str, Any], expected: Any) -> None:
-    from huggingface_hub.dataclasses import type_validator
-
-    if name in values:
-        try:
-            type_validator(name, values[name], expected)
-        except TypeError as error:
-            raise UserError(f"The setting {name} can't be {values[name]!r}: {error}") from error
+def _check_type(name: str, value: Any, expected: Any) -> None:
+    try:
+        type_validator(name, value, expected)
+    except TypeError as error:
+        raise UserError(f"The setting {name} can't be {value!r}: {error}") from error
 
 
 def _read(name: str, beside: Path, children: tuple[Path, ...] = (), parent: Any = None) -> dict[str, Any]:

@@ -51,6 +51,10 @@ class RunFolder:
         self.prepared, self.record = self.path / "prepared", self.path / RECORD_FILE
         self._preparing, self._saving = self.path / ".preparing", self.path / ".saving"
 
+    @property
+    def is_prepared(self) -> bool:
+        return _is_whole(self.prepared)
+
     def claim(self, overwrite: bool, start_from: str | None) -> None:
         """Refuse a folder in which a run would destroy something."""
         path, elsewhere = self.path.resolve(), "set output_dir= to another folder"
@@ -78,7 +82,7 @@ class RunFolder:
         def shaping(found: Mapping[str, Any]) -> dict[str, Any]:
             return {name: value for name, value in found.items() if shapes(name)}
 
-        if _is_whole(self.prepared) and not overwrite:
+        if self.is_prepared and not overwrite:
             if change := first_difference(shaping(read_stamp(self.prepared)["settings"]), shaping(settings)):
                 raise UserError(
                     f"{self.prepared} was made with {change}; set output_dir= to another folder, or overwrite=true."

@@ -1,15 +1,26 @@
-"""Describe a run's settings so that they can be compared on another machine, and published without its paths."""
+"""Name a run's settings, compare them on another machine, and publish them without its paths."""
 
+import difflib
 import hashlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from race4qg_hf.bundled import CHECKPOINTS, HUB_ID
+from race4qg_hf.errors import UserError
 
 HUB_CACHE_FOLDER = re.compile(r"models--([\w.-]+?)--([\w.-]+)/snapshots/")
 NEXT_SETTING = re.compile(r" (?=[\w.]+=)")
+
+
+def refuse_unknown(values: Collection[str], known: Collection[str], section: str = "") -> None:
+    """A misspelt key must not pass: it would train the wrong model under the right name."""
+    for key in values:
+        if key not in known:
+            close = difflib.get_close_matches(str(key), known, n=1)
+            fix = f"did you mean {section}{close[0]}?" if close else f"choose from {', '.join(sorted(known))}."
+            raise UserError(f"The recipe has no setting {section}{key}; {fix}")
 
 
 def flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -89,7 +89,7 @@ class RecipeTrainer(Seq2SeqTrainer):
             self.accelerator.print(f"Resuming from {checkpoint}.", file=sys.stderr)
             stamp = read_stamp(checkpoint)
             self._started -= stamp["seconds"]
-            self._cpu_started -= stamp.get("cpu_seconds", 0)
+            self._cpu_started -= stamp["cpu_seconds"]
         return self.train(resume_from_checkpoint=checkpoint and str(checkpoint)).metrics
 
     @property

@@ -9,6 +9,7 @@ from race4qg_hf.errors import UserError
 
 Sentence = list[list[str]]  # CoNLL-U rows, ten columns each
 
+SPLITS = ("train", "dev", "test")
 FORM, LEMMA, FEATS, HEAD, DEPS, MISC = 1, 2, 5, 6, 8, 9
 NO_SPACE = "SpaceAfter=No"
 LONGEST_WORD = 30
@@ -16,12 +17,15 @@ LONGEST_WORD = 30
 GLUED_SENTENCE_RATE = 0.15
 
 
+def treebank_file(folder: Path, split: str) -> Path:
+    if not (paths := sorted(folder.glob(f"*-{split}.conllu*"))):
+        raise UserError(f"{folder} has no *-{split}.conllu file; set treebank= to a UD English-EWT folder.")
+    return paths[0]
+
+
 def read_treebank(folder: Path, split: str) -> list[Sentence]:
     """Read one split, with multiword tokens flattened and lemmas set to forms."""
-    paths = sorted(folder.glob(f"*-{split}.conllu*"))
-    if not paths:
-        raise UserError(f"{folder} has no *-{split}.conllu file; set treebank= to a UD English-EWT folder.")
-    with fsspec.open(str(paths[0]), "rt", encoding="utf-8", compression="infer") as file:
+    with fsspec.open(str(treebank_file(folder, split)), "rt", encoding="utf-8", compression="infer") as file:
         return [_flatten(block) for block in file.read().strip().split("\n\n")]
 
 

@@ -4,7 +4,7 @@ import random
 import sys
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +17,14 @@ from transformers.models.t5.modeling_t5 import T5Attention, T5LayerNorm
 
 from race4qg_hf.bundled import checkpoint_path, model_source
 from race4qg_hf.data.race import read_race
-from race4qg_hf.errors import UserError
 from race4qg_hf.models.hardware import best_device, fastest_dtype
 from race4qg_hf.models.parsing import Parser
 from race4qg_hf.training.assembly import SPLITS, Job, TrainerRecipe
-from race4qg_hf.training.drafting_adapter import split_off_change
+from race4qg_hf.training.drafting_adapter import put_on_top, with_drafting_adapter
+from race4qg_hf.training.family_settings import WriterSettings
 from race4qg_hf.training.own_data import own_samples
-from race4qg_hf.training.recipes import RECIPES, refuse_unknown
+from race4qg_hf.training.recipes import RECIPES
+from race4qg_hf.training.settings import refuse_unknown
 from race4qg_hf.training.writer_items import (
     Lesson,
     classroom_lessons,
@@ -32,52 +33,34 @@ from race4qg_hf.training.writer_items import (
     race_lessons,
     read_records,
 )
-from race4qg_hf.training.writer_tasks import TASKS, training_pairs
+from race4qg_hf.training.writer_tasks import training_pairs
 
 CLASSROOM_ITEMS, PLAIN_ITEMS = RECIPES / "classroom-items.jsonl.gz", RECIPES / "plain-items.jsonl.gz"
 LONGEST_PROMPT, LONGEST_TARGET = 512, 72  # tokens
 VALIDATION_PAIRS = 2000
+HELD_OUT = 100  # one passage of the plain items in this many
 
 
-@dataclass(kw_only=True)
-class WriterRecipe(TrainerRecipe):
-    """
-    Args:
-        backbone, lora: Any T5, and options of peft's LoraConfig. `start_from` overrides both.
-        tasks: The tasks to teach.
-        one_in: Learn from only one in this many of RACE's passages, and of the classroom ones.
-        plain_items: Also learn from the plain items.
-        drafting_rank: Leave `start_from` as it is, and save this run's change to it, cut to this rank, for drafting.
-    """
-
-    backbone: str
-    lora: dict[str, Any] = field(default_factory=dict)
-    tasks: list[str] = field(default_factory=lambda: list(TASKS))
-    one_in: int = 1
-    plain_items: bool = False
-    drafting_rank: int | None = None
-
+class WriterRecipe(TrainerRecipe, WriterSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
         refuse_unknown(self.lora, [option.name for option in fields(LoraConfig)], "lora.")
-        refuse_unknown(self.tasks, TASKS, "tasks.")
-        if self.drafting_rank is not None and not (self.start_from and self.drafting_rank > 0):
-            raise UserError("drafting_rank must be 1 or more, and needs start_from=; set those, or set it to null.")
-        if self.one_in < 1:
-            raise UserError(f"one_in is {self.one_in}; give 1 or more.")
 
     def prepare(self, folder: Path) -> None:
         parser = Parser(checkpoint_path("parser"))
         lessons: dict[str, Iterable[Lesson]]
         if self.data:
             lessons = {split: own_lessons(samples, parser) for split, samples in own_samples(self.data).items()}
+        elif self.plain_items:
+            records = read_records(PLAIN_ITEMS)[:: self.one_in]
+            train = [record for number, record in enumerate(records) if number % HELD_OUT]
+            lessons = {"train": plain_lessons(train), "validation": plain_lessons(records[::HELD_OUT])}
         else:
             race, step = read_race(self.race), self.one_in
             lessons = {
                 "train": [
                     *race_lessons(race["train"][::step], parser, convert=True),
                     *classroom_lessons(read_records(CLASSROOM_ITEMS)[::step], parser),
-                    *plain_lessons(read_records(PLAIN_ITEMS) if self.plain_items else ()),
                 ],
                 "validation": race_lessons(race["validation"][::step], parser, convert=False),
             }
@@ -103,6 +86,7 @@ class WriterRecipe(TrainerRecipe):
         backbone = _backbone(name, mixed=bool(self.training.get("bf16")))
         if adapter:
             model = PeftModel.from_pretrained(backbone, adapter, is_trainable=True)
+            model = with_drafting_adapter(model, self.drafting_rank) if self.drafting_rank else model
         else:
             model = get_peft_model(backbone, LoraConfig(task_type="SEQ_2_SEQ_LM", **self.lora))
         for module in model.modules():
@@ -121,9 +105,9 @@ class WriterRecipe(TrainerRecipe):
         facts = {"backbone": name, "tasks": Counter(row["task"] for row in train)}
         return Job(model, None, train, validation, collate, lengths, facts)
 
-    def after_saving(self, folder: Path) -> None:
+    def after_saving(self, job: Job, folder: Path) -> None:
         if self.drafting_rank and self.start_from:
-            split_off_change(model_source(self.start_from), folder, self.drafting_rank)
+            put_on_top(model_source(self.start_from), folder)
 
 
 def _backbone(name: str, mixed: bool) -> Any:
