@@ -205,6 +205,15 @@ def test_a_checker_on_a_local_encoder_and_a_broken_card_are_refused(name, conten
     assert advice in capsys.readouterr().err
 
 
+def test_a_processor_on_a_local_feature_encoder_is_refused(folder, tmp_path, capsys):
+    model = shutil.copytree(folder / "asker", tmp_path / "model")
+    processor = AutoProcessor.from_pretrained(model)
+    processor.feature_encoder = str(tmp_path)
+    processor.save_pretrained(model)
+    assert main(["push", str(model), "not a/valid/name"]) == 1
+    assert "set its feature_encoder" in capsys.readouterr().err
+
+
 def test_the_package_registers_itself_whatever_is_imported_first(folder):
     code = """
 import os, torch

@@ -18,7 +18,8 @@ from race4qg_hf.saved_models import CONFIG_FILES
 # A run's folder also holds its training data, its predictions and Trainer's pickles, none of which may go out.
 MODEL_FILES = ("*.json", "*.md", "*.model", "*.py", "*.safetensors", "*.txt", "parser/*.pt")
 WORKING_FILES = (".*", "*/.*", "prepared/*", "checkpoint-*/*", "runs/*", "wandb/*")
-BACKBONE_KEYS = ("base_model_name_or_path", "sentence_encoder", "text_encoder")
+BACKBONE_KEYS = ("base_model_name_or_path", "sentence_encoder", "text_encoder", "feature_encoder")
+PROCESSOR_FILE = "processor_config.json"
 LOG_IN = "run `hf auth login`, or set HF_TOKEN, with a token that can write"
 REFUSALS = {401: LOG_IN, 403: f"check the name before the slash, and {LOG_IN} there"}
 
@@ -61,7 +62,7 @@ def push_folder(folder: str | Path, repo_id: str, public: bool = False) -> str:
 def _contents(folder: Path) -> tuple[str, list[str]]:
     """Return the kind of repository and the files that belong in it."""
     if configs := [folder / name for name in CONFIG_FILES if (folder / name).is_file()]:
-        for config in configs:
+        for config in (*configs, *folder.glob(PROCESSOR_FILE)):
             _check_backbone(config)
         found = (path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*")) if path.is_file())
         return "model", [name for name in found if _matches(name, MODEL_FILES) and not _matches(name, WORKING_FILES)]
@@ -83,7 +84,7 @@ def _check_backbone(config: Path) -> None:
     except ValueError as error:
         raise UserError(f"{config} is damaged; restore it or train the model again.") from error
     for key in BACKBONE_KEYS:
-        backbone = settings.get(key)
+        backbone = settings.get(key) or settings.get("options", {}).get(key)
         if backbone and (Path(backbone).exists() or ("/" in backbone and not HUB_ID.fullmatch(backbone))):
             raise UserError(f"{config} names a local backbone; set its {key} to a Hub id.")
 
