@@ -163,7 +163,9 @@ def test_a_true_statement_does_not_show_the_key_of_another_item(seed):
         ("What did Ilse row row?", "A boat", "garbled"),
         ("What did Ilse row?", "A boat </s>", "garbled"),
         ("Where can people see Ilse row?", "In the picture below.", "garbled"),
-        ("What did Ilse blorf?", "A boat", "neither English nor in the passage"),
+        ("What did Ilse blorf?", "A boat", "made up or misspelt"),
+        ("What did Ilse give him?", "A boat", "pronoun"),
+        ("What did Ilse row?", "This boat", "pronoun"),
         ("Why did Ilse row?", "A boat", "not asked for"),
     ],
 )

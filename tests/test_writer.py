@@ -185,15 +185,11 @@ def test_the_writer_learns_every_task_and_its_run_is_scored(fresh_writer):
     assert (fresh_writer / "scores.json").is_file()
 
 
-def test_a_second_stage_changes_only_the_drafting(fresh_writer, tmp_path, monkeypatch):
-    for name, path in (("CLASSROOM_ITEMS", writer_recipe.CLASSROOM_ITEMS), ("PLAIN_ITEMS", writer_recipe.PLAIN_ITEMS)):
-        (tmp_path / name).write_bytes(gzip.compress(json.dumps(read_records(path)[1]).encode()))
-        monkeypatch.setattr(writer_recipe, name, tmp_path / name)
-    settings = [f"start_from={fresh_writer}", f"race={write_race(tmp_path)}", "score=false", "half_precision=false"]
+def test_a_second_stage_needs_no_race_and_changes_only_the_drafting(fresh_writer, tmp_path):
+    settings = [f"start_from={fresh_writer}", "one_in=700", f"output_dir={tmp_path}"]
     training = ["max_steps=3", "warmup_steps=0", "bf16=false", "learning_rate=0.05", "per_device_train_batch_size=2"]
-    for rank in ("null", 8):  # the tiny T5 is 8 wide, so that rank keeps the whole change
-        own = [f"drafting_rank={rank}", f"output_dir={tmp_path / str(rank)}"]
-        assert main(["train", "writer-plain", *settings, *own, *(f"training.{one}" for one in training)]) == 0
+    assert main(["train", "writer-plain", *settings, *(f"training.{one}" for one in training)]) == 0
+    assert set(json.loads((tmp_path / "training.json").read_bytes())["tasks"]) == {"write", "distract"}
 
     def merged(*folders):
         model = AutoModelForSeq2SeqLM.from_pretrained(fresh_writer.parent / "backbone")
@@ -201,11 +197,10 @@ def test_a_second_stage_changes_only_the_drafting(fresh_writer, tmp_path, monkey
             model = PeftModel.from_pretrained(model, folder).merge_and_unload()
         return torch.cat([weight.flatten() for weight in model.parameters()])
 
-    first, whole = merged(fresh_writer), merged(tmp_path / "null")
-    assert torch.equal(merged(tmp_path / "8"), first)
-    assert (whole - first).abs().max() > 0.1
-    torch.testing.assert_close(merged(tmp_path / "8", tmp_path / "8/drafting"), whole, atol=0.01, rtol=0)
-    writers = [T5Writer(str(folder)) for folder in (fresh_writer, tmp_path / "8")]
+    first = merged(fresh_writer)
+    assert torch.equal(merged(tmp_path), first)
+    assert (merged(tmp_path, tmp_path / "drafting") - first).abs().max() > 0.1
+    writers = [T5Writer(str(folder)) for folder in (fresh_writer, tmp_path)]
     assert [writer.drafter is writer.engine for writer in writers] == [True, False]
 
 

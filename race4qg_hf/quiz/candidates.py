@@ -1,6 +1,6 @@
 """An item on its way through writing and checking."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from race4qg_hf.quiz.planning import Focus
@@ -15,6 +15,7 @@ class Candidate:
     reasons: list[str] = field(default_factory=list)  # why it is rejected; empty while it is not
     quality: float = 0.0  # roughly the chance that it is usable
     checked: bool = False
+    rivals: Sequence[str] = ()  # keys of other drafts that make good wrong options
 
     def require(self, check: str, score: float, least: float, reason: str) -> None:
         """Record a check's score, and reject the candidate if it is too low."""

@@ -56,9 +56,9 @@ def stem_features(encoder: T5Encoder, cases: Sequence[Case]) -> list[np.ndarray]
     """Each draft is read alone: drafts that share a reading are judged much worse."""
     texts = []
     for case in cases:
-        sentences = case.text.sentences
-        near = range(len(sentences)) if case.sentence is None else lead_in(sentences, case.sentence, STEM_CONTEXT)
-        texts.append([f"{case.text.join(near)} Question:", case.stem, "Response:", case.key, QUESTION])
+        text = case.text
+        near = text.gist if case.sentence is None else text.join(lead_in(text.sentences, case.sentence, STEM_CONTEXT))
+        texts.append([f"{near} Question:", case.stem, "Response:", case.key, QUESTION])
     fluencies = (np.float32(math.log((case.fluency + 0.001) / (1.001 - case.fluency))) for case in cases)
     return [np.append(states[[1, 3, 4]], last) for states, last in zip(encoder.read(texts), fluencies, strict=True)]
 
@@ -67,8 +67,8 @@ def option_features(encoder: T5Encoder, cases: Sequence[Case]) -> list[np.ndarra
     texts = []
     for case in cases:
         text, listed = case.text, [f"- {option}" for option in case.options]
-        near = range(len(text.sentences)) if case.sentence is None else text.around(case.sentence, OPTION_CONTEXT)
-        texts.append([f"{text.join(near)} Question:", case.stem, "OPTIONS:", f"- {case.key}", *listed])
+        near = text.gist if case.sentence is None else text.join(text.around(case.sentence, OPTION_CONTEXT))
+        texts.append([f"{near} Question:", case.stem, "OPTIONS:", f"- {case.key}", *listed])
     return [states[4:] for states in encoder.read(texts)]
 
 

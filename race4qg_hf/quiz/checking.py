@@ -9,6 +9,7 @@ from race4qg_hf.models.words import content_stems
 from race4qg_hf.quiz.candidates import Candidate, standing
 from race4qg_hf.quiz.checker import Case, Checker
 from race4qg_hf.quiz.evidence import find_evidence_for_rows, sentence_vectors
+from race4qg_hf.quiz.feelings import is_feeling, other_feelings
 from race4qg_hf.quiz.options import best_set, cosines_between, most_varied, well_formed
 from race4qg_hf.quiz.schema import Evidence
 from race4qg_hf.quiz.text import Text
@@ -71,12 +72,10 @@ def add_options(text: Text, writer: Writer, checker: Checker, candidates: Sequen
 
 def wrong_options(text: Text, writer: Writer, candidates: Sequence[Candidate]) -> list[tuple[list[str], np.ndarray]]:
     """Return each one's most varied well-formed options, and the cosines among its key and them."""
-    # With its context the writer borrows from the passage, and with the sentence alone from general knowledge.
     problems = [
         (candidate, Problem(context, candidate.item.question, [candidate.item.answer]))
         for candidate in candidates
-        for context in dict.fromkeys((text.join(candidate.context), _sentence(text, candidate)))
-        if context
+        for context in _option_contexts(text, candidate)
     ]
     written: dict[Candidate, list[Written]] = {candidate: [] for candidate in candidates}
     for (candidate, _), found in zip(problems, writer.distract([problem for _, problem in problems]), strict=True):
@@ -84,7 +83,8 @@ def wrong_options(text: Text, writer: Writer, candidates: Sequence[Candidate]) -
     pools = []
     for candidate, found in written.items():
         key, likeliest = candidate.item.answer, [option.text for option in sorted(found, key=lambda one: -one.score)]
-        pools.append([key, *well_formed(key, likeliest, _sentence(text, candidate))])
+        likeliest = other_feelings(key, candidate.item.question) if is_feeling(key) else likeliest
+        pools.append([key, *well_formed(key, [*candidate.rivals, *likeliest], _sentence(text, candidate))])
     vectors = np.split(sentence_vectors(list(chain(*pools))), np.cumsum(list(map(len, pools)))[:-1])
     offers = []
     for pool, cosines in zip(pools, map(cosines_between, pools, vectors), strict=True):
@@ -101,9 +101,21 @@ def check_guessing(writer: Writer, candidates: Sequence[Candidate]) -> None:
         candidate.require("needs_passage", need, LEAST_NEED, "the key can be guessed without the passage")
 
 
+def _option_contexts(text: Text, candidate: Candidate) -> list[str]:
+    """With its context the writer borrows from the passage, and with the sentence alone from general knowledge."""
+    if candidate.focus.sentence is None:
+        return [""]  # whatever it borrowed for a main idea would be partly right
+    if is_feeling(candidate.item.answer):
+        return []
+    return list(dict.fromkeys((text.join(candidate.context), _sentence(text, candidate))))
+
+
 def _case(text: Text, candidate: Candidate, options: Sequence[str] = ()) -> Case:
     item = candidate.item
-    return Case(text, candidate.focus.sentence, item.question, item.answer, item.checks.get("fluency", 0), options)
+    focus = candidate.focus
+    return Case(
+        text.part(focus.paragraph), focus.sentence, item.question, item.answer, item.checks.get("fluency", 0), options
+    )
 
 
 def _sentence(text: Text, candidate: Candidate) -> str:

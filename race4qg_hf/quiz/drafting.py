@@ -1,22 +1,21 @@
 """Three ways to a stem and its key: the writer's own choice, a question for a phrase, and a blank in a sentence."""
 
-import re
 from collections.abc import Sequence
 
 from race4qg_hf.models.skills import question_skill
 from race4qg_hf.models.writer_prompts import LEAD_IN, lead_in
 from race4qg_hf.quiz.candidates import Candidate
+from race4qg_hf.quiz.cloze import cloze_draft
+from race4qg_hf.quiz.feelings import reworded
+from race4qg_hf.quiz.paragraphs import paragraph_stem
 from race4qg_hf.quiz.phrases import Phrase, key_phrases
-from race4qg_hf.quiz.planning import LEANS_ON_CONTEXT, SPEECH, Focus
-from race4qg_hf.quiz.schema import BLANK, Evidence, Item
-from race4qg_hf.quiz.spelling import CONTROL_TOKEN
+from race4qg_hf.quiz.planning import Focus
+from race4qg_hf.quiz.schema import Item
 from race4qg_hf.quiz.text import Text, bundled_parser
 from race4qg_hf.quiz.writers import Asker, Brief, Writer
 
 PHRASES_PER_SENTENCE = 2
 QUESTIONS_PER_PHRASE = 4
-CLOZE_WORDS = range(7, 36)
-OPENS_WITH_PRONOUN = re.compile(r"(?:He|She|They|His|Her|Their|Its)\b")
 
 Order = tuple[Focus, str]  # what to write about, and the item's type
 
@@ -24,18 +23,24 @@ Order = tuple[Focus, str]  # what to write about, and the item's type
 def written_drafts(text: Text, writer: Writer, orders: Sequence[Order]) -> list[Candidate]:
     briefs = [
         Brief(
-            text.join(_context(text, focus)),
+            text.part(focus.paragraph).gist if focus.sentence is None else text.join(_context(text, focus)),
             None if focus.sentence is None else text.sentences[focus.sentence],
             focus.skill,
             completion=type == "true_false",
         )
         for focus, type in orders
     ]
-    return [
-        _candidate(text, order, draft.stem, draft.key, draft.score)
-        for order, drafts in zip(orders, writer.draft(briefs), strict=True)
+    candidates = [
+        _candidate(text, order, draft.stem, reworded(draft.key, brief.context), draft.score)
+        for order, brief, drafts in zip(orders, briefs, writer.draft(briefs), strict=True)
         for draft in drafts
     ]
+    points = {one.focus: one.item.answer for one in reversed(candidates) if one.focus.paragraph}
+    for candidate in candidates:
+        if candidate.focus.paragraph:
+            candidate.item.question = paragraph_stem(text, candidate.focus.paragraph)
+            candidate.rivals = [key for focus, key in points.items() if focus != candidate.focus]
+    return candidates
 
 
 def asked_drafts(text: Text, asker: Asker, orders: Sequence[Order]) -> list[Candidate]:
@@ -53,33 +58,14 @@ def asked_drafts(text: Text, asker: Asker, orders: Sequence[Order]) -> list[Cand
 
 
 def cloze_drafts(text: Text, orders: Sequence[Order]) -> list[Candidate]:
-    """Blank out a number, a name or a noun that its sentence holds once. These need no model's check."""
-    candidates = []
-    for (focus, _), phrases in zip(orders, _phrases(text, orders), strict=True):
-        index = focus.sentence or 0
-        sentence, (start, end) = text.sentences[index], text.spans[index]
-        for phrase in phrases:
-            key = sentence[slice(*phrase.core)]
-            if len(re.findall(rf"(?<!\w){re.escape(key)}", sentence, re.IGNORECASE)) == 1:
-                stem = sentence[: phrase.core[0]] + BLANK + sentence[phrase.core[1] :]
-                item = Item("cloze", stem, key, [], [Evidence(text.passage[start:end], start, end)], "detail")
-                candidate = Candidate(item, focus, range(index, index + 1), checked=True)
-                candidate.require("stands_alone", _stands_alone(sentence), 0.5, "the sentence does not stand alone")
-                candidate.quality = item.checks["stands_alone"] * min(phrase.promise, 1)
-                candidates.append(candidate)
-                break
-    return candidates
-
-
-def _stands_alone(sentence: str) -> float:
-    quotes = len(SPEECH.findall(sentence))
-    if len(sentence.split()) not in CLOZE_WORDS or "_" in sentence or quotes % 2 or CONTROL_TOKEN.search(sentence):
-        return 0.0
-    return 0.5 if LEANS_ON_CONTEXT.match(sentence) or OPENS_WITH_PRONOUN.match(sentence) else 1.0
+    found = zip(orders, _phrases(text, orders), strict=True)
+    return [draft for (focus, _), phrases in found if (draft := cloze_draft(text, focus, phrases))]
 
 
 def _context(text: Text, focus: Focus) -> range:
-    return range(len(text.sentences)) if focus.sentence is None else lead_in(text.sentences, focus.sentence, LEAD_IN)
+    if focus.sentence is None:
+        return focus.paragraph or range(len(text.sentences))
+    return lead_in(text.sentences, focus.sentence, LEAD_IN)
 
 
 def _candidate(text: Text, order: Order, stem: str, key: str, fluency: float) -> Candidate:

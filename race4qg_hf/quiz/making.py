@@ -8,9 +8,9 @@ from dataclasses import replace
 from race4qg_hf.errors import UserError
 from race4qg_hf.inputs.passage import check_passage, clean_passage
 from race4qg_hf.models.evidence_query import final_answer
-from race4qg_hf.models.skills import WHOLE_PASSAGE_SKILLS
 from race4qg_hf.quiz.request import Names, Request, make_request
 from race4qg_hf.quiz.schema import Item, Quiz, Rejected
+from race4qg_hf.quiz.wording import is_general
 
 LONGEST_TITLE = 15  # words
 
@@ -28,7 +28,7 @@ def make_quiz(
 
     Args:
         types: Any of mcq (the default), open, true_false and cloze, or "mixed".
-        skills: Any of detail, cause and main_idea (the default is these three), inference, vocabulary and purpose.
+        skills: Any of detail, cause, inference and main_idea (the default is these four), vocabulary and purpose.
         model: writer, ao-gat (open and cloze items only), a folder or a Hub id.
         show_rejected: Keep the rejected candidates, with their reasons, in the quiz's `rejected`.
     """
@@ -114,7 +114,7 @@ class _Dealer:
 
 def _position(item: Item) -> float:
     """Items follow the text, and those on the whole of it come last."""
-    return item.evidence[0].start if item.evidence and item.skill not in WHOLE_PASSAGE_SKILLS else float("inf")
+    return item.evidence[0].start if item.evidence and not is_general(item) else float("inf")
 
 
 def _title(passage: str) -> str | None:

@@ -4,12 +4,16 @@ import random
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from race4qg_hf.models.skills import WHOLE_PASSAGE_SKILLS
+from race4qg_hf.quiz.feelings import NAMED, SIGN
+from race4qg_hf.quiz.paragraphs import paragraphs_with_a_point
 from race4qg_hf.quiz.text import Text
 
 FEWEST_WORDS, MOST_WORDS = 6, 60
-WHOLE_PASSAGE_WORDS = range(60, 451)
+FEWEST_PARAGRAPHS = 4  # to draft on: each one's key is a wrong option for the others
+WHOLE_PASSAGE_WORDS = range(60, 1001)
 # Words that show a sentence can carry a question of a skill.
 CUES = {
     "cause": re.compile(
@@ -19,10 +23,7 @@ CUES = {
         r"|\bto (?:help|keep|avoid|protect|prevent|save|stop|reduce|raise|find|make sure)\b",
         re.IGNORECASE,
     ),
-    "inference": re.compile(
-        r"\b(?:felt|feel|feeling|smiled|laughed|cried|wept|tears|sighed|trembl\w+|afraid|frightened|angry|proud|ashamed|"
-        r"worried|surprised|delighted|glad|sad|happy|excited|disappointed|nervous|grateful)\b"
-    ),
+    "inference": re.compile(f"(?i:{SIGN.pattern})|{NAMED.pattern}"),
     "vocabulary": re.compile(r"\b[a-z]{7,}\b"),
 }
 FACT = re.compile(r"\d|(?<=[a-z,] )[A-Z][a-z]")
@@ -33,10 +34,11 @@ LEANS_ON_CONTEXT = re.compile(r"[\"“'‘]|(?:It|This|That|These|Those|There|Yo
 
 @dataclass(frozen=True)
 class Focus:
-    """What one candidate is about: a sentence, or with `sentence` None the whole passage."""
+    """What one candidate is about: a sentence, or with `sentence` None a paragraph or the whole passage."""
 
     sentence: int | None
     skill: str
+    paragraph: range | None = None
 
 
 def plan_zones(text: Text, count: int, skills: Sequence[str], chance: random.Random) -> list[list[Focus]]:
@@ -53,13 +55,24 @@ def plan_zones(text: Text, count: int, skills: Sequence[str], chance: random.Ran
             if skill not in WHOLE_PASSAGE_SKILLS:
                 cued = skill == "detail" or CUES[skill].search(sentence)
                 zone.append((promise - (not cued), Focus(index, skill)))
-    return [[focus for _, focus in sorted(zone, key=lambda pair: -pair[0])] for zone in zones]
+    return [_one_feeling_first(text, [focus for _, focus in sorted(zone, key=lambda pair: -pair[0])]) for zone in zones]
 
 
-def whole_passage_focuses(text: Text, skills: Sequence[str]) -> list[Focus]:
-    """A main idea needs a text that is long enough to have one, and short enough for the writer to read at once."""
-    suits = len(text.passage.split()) in WHOLE_PASSAGE_WORDS and len(_askable(text)) >= 4
-    return [Focus(None, skill) for skill in skills if suits and skill in WHOLE_PASSAGE_SKILLS]
+def _one_feeling_first(text: Text, focuses: list[Focus]) -> list[Focus]:
+    """A feeling makes a deep item, above all one that is shown and not named, but a zone needs only one."""
+    feelings = [focus for focus in focuses if focus.skill == "inference"]
+    cued = (focus for cue in (SIGN, NAMED) for focus in feelings if cue.search(text.sentences[focus.sentence or 0]))
+    others = (focus for focus in focuses if focus.skill != "inference")
+    return list(dict.fromkeys((*islice(cued, 1), *others, *feelings)))
+
+
+def summary_focuses(text: Text, skills: Sequence[str], items: int) -> list[Focus]:
+    """Return enough for a number of items: the whole text, if its gist can hold it, and paragraphs from all over it."""
+    suits = items and len(text.passage.split()) in WHOLE_PASSAGE_WORDS and len(_askable(text)) >= 4
+    focuses = [Focus(None, skill) for skill in skills if suits and skill in WHOLE_PASSAGE_SKILLS]
+    found = paragraphs_with_a_point(text) if items and "main_idea" in skills else []
+    count = min(len(found), max(2 * items, FEWEST_PARAGRAPHS))
+    return focuses + [Focus(None, "main_idea", found[number * len(found) // count]) for number in range(count)]
 
 
 def _askable(text: Text) -> list[int]:

@@ -10,7 +10,7 @@ from race4qg_hf.saved_models import model_family
 
 MOST_ITEMS = 200
 CHECKER_CHOICE = "RACE4QG_CHECKER"
-USUAL_SKILLS = ("detail", "cause", "main_idea")
+USUAL_SKILLS = ("detail", "cause", "inference", "main_idea")
 # What can be made with a model that only asks for a given answer
 ASKER_TYPES, ASKER_SKILLS = ("open", "cloze"), ("detail", "cause")
 

@@ -9,7 +9,7 @@ from itertools import cycle, product
 from race4qg_hf.models.skills import WHOLE_PASSAGE_SKILLS
 from race4qg_hf.quiz.candidates import Candidate, standing
 from race4qg_hf.quiz.drafting import Order
-from race4qg_hf.quiz.planning import Focus, plan_zones, whole_passage_focuses
+from race4qg_hf.quiz.planning import Focus, plan_zones, summary_focuses
 from race4qg_hf.quiz.request import Request
 from race4qg_hf.quiz.schema import Item
 from race4qg_hf.quiz.text import Text
@@ -18,16 +18,15 @@ from race4qg_hf.quiz.workshop import Workshop
 
 PLACES_AT_ONCE = 5
 # Each round: new drafts for each open place, and the quality that a candidate needs to be taken.
-ROUNDS = ((4, 0.72), (0, 0.6), (2, 0.0), (0, 0.0), (2, 0.0), (0, 0.0))
-CHECKED_PER_PLACE = 2
+ROUNDS = ((3, 0.75), (0, 0.7), (3, 0.6), (0, 0.0), (3, 0.0), (0, 0.0))
 # What counts against a candidate for each item already in its zone, in a short text and in a long one
 CROWDING, LONG_CROWDING, LONG_TEXT = 0.08, 0.5, 40  # sentences
 VARIETY = 0.05  # what counts for the first item of a skill other than detail
 DEPTH = 0.3  # what counts for an item that is surely deep
-ITEMS_PER_GENERAL = 5
+SUMMARIES, IN_EVERY = 2, 5  # the most items that sum up the text or a paragraph, unless nothing else was asked for
 
 
-@dataclass
+@dataclass(eq=False)
 class Place:
     """Room for one item. Its zone is where its drafts come from."""
 
@@ -41,15 +40,20 @@ class Selection:
         """`fixed` are items that the quiz already has."""
         zones = plan_zones(text, request.n, request.skills, random.Random(request.seed))
         self.places = list(map(Place, cycle(request.types), zones))
-        self.zone_of = {focus: number for number, zone in enumerate(zones) for focus in zone}
+        self.focuses = [focus for zone in zones for focus in zone]
         is_long = len(text.sentences) > LONG_TEXT
         self.crowding = LONG_CROWDING if is_long else CROWDING
         # The most items in a zone: in a long text, none gets a second until the others have had all their rounds.
         self.limits = (1, request.n) if is_long else (request.n,)
-        # A question on the whole passage is one item in five at most, unless nothing else was asked for.
-        wanted = request.n >= ITEMS_PER_GENERAL or not self.zone_of
+        self.most_summaries = request.n // IN_EVERY * SUMMARIES if self.focuses else request.n
         type = next((name for name in request.types if name in ("mcq", "open")), None)
-        self.general = [(focus, type) for focus in whole_passage_focuses(text, request.skills) if wanted and type]
+        focuses = summary_focuses(text, request.skills, self.most_summaries)
+        self.summaries = [(focus, type) for focus in focuses if type]
+        self.zone_of = {focus: place for place in self.places for focus in place.zone}
+        by_sentence = {focus.sentence: place for focus, place in self.zone_of.items()}
+        self.zone_of |= {
+            focus: by_sentence[at] for focus in focuses for at in focus.paragraph or () if at in by_sentence
+        }
         self.workshop, self.items = workshop, list(fixed)
         starts = {item.evidence[0].start for item in fixed if item.evidence and item.skill not in WHOLE_PASSAGE_SKILLS}
         self.used: set[int | None] = {index for index, (start, _) in enumerate(text.spans) if start in starts}
@@ -64,11 +68,11 @@ class Selection:
             for limit, (drafts, standard) in product(self.limits, ROUNDS):
                 places = [place for place in self.places[first : first + PLACES_AT_ONCE] if not place.filled]
                 orders = [order for place in places for order in self._next_orders(place, drafts)]
-                orders += [order for order in self.general if order not in self.tried]
+                orders += [order for order in self.summaries if order not in self.tried]
                 self.tried.update(orders)
                 self.candidates += self.workshop.draft(orders) if orders else []
                 for type, count in Counter(place.type for place in places).items():
-                    shortlist = self._best(type, standard, limit, CHECKED_PER_PLACE * count + 1, checked_only=False)
+                    shortlist = self._best(type, standard, limit, count + 1, checked_only=False)
                     self.workshop.check([candidate for candidate in shortlist if not candidate.checked])
                     best = self._best(type, standard, limit, count, checked_only=True)
                     self._take(best, [place for place in places if place.type == type])
@@ -80,7 +84,7 @@ class Selection:
         opening = f"Only {len(self.chosen)} of the {len(self.places)} items could be made"
         if not self.tried:
             return f"{opening}: nothing in the text suits the types and skills asked for."
-        sentences = len({focus.sentence for focus in self.zone_of})
+        sentences = len({focus.sentence for focus in self.focuses})
         if 0 < sentences < 2 * len(self.places):
             opening += f", as the text has only {sentences} different sentence{'s' * (sentences > 1)} to ask about"
         reasons = Counter(candidate.reasons[0] for candidate in self.candidates if candidate.reasons)
@@ -91,7 +95,8 @@ class Selection:
     def _take(self, candidates: Sequence[Candidate], places: Sequence[Place]) -> None:
         """Fill the candidates' own zones first, so that the next drafts come from the zones that have no item."""
         focuses = {candidate.focus for candidate in candidates}
-        for place in sorted(places, key=lambda place: focuses.isdisjoint(place.zone))[: len(candidates)]:
+        own = set(map(self.zone_of.get, focuses))
+        for place in sorted(places, key=lambda place: place not in own)[: len(candidates)]:
             place.filled = True
         self.chosen += candidates
         self.items += [candidate.item for candidate in candidates]
@@ -100,7 +105,7 @@ class Selection:
     def _next_orders(self, place: Place, count: int) -> list[Order]:
         """Take untried focuses from the place's own zone, and then from the others."""
         orders: list[Order] = []
-        for focus in (focus for zone in (place.zone, self.zone_of) for focus in zone):
+        for focus in (focus for zone in (place.zone, self.focuses) for focus in zone):
             if len(orders) == count:
                 break
             suits = place.type != "cloze" or focus.skill == "detail"
@@ -124,6 +129,8 @@ class Selection:
         while len(best) < count:
             zones = taken + Counter(self.zone_of.get(other.focus) for other in best)
             skills = {"detail", *(other.item.skill for other in (*self.chosen, *best))}
+            if sum(other.focus.sentence is None for other in (*self.chosen, *best)) >= self.most_summaries:
+                pool = [one for one in pool if one.focus.sentence is not None]
             merits = {
                 one: one.quality
                 - self.crowding * neighbours

@@ -18,7 +18,7 @@ from race4qg_hf.saved_models import model_file
 ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
 DRAFTING = "drafting"  # a writer's folder may hold a second adapter under this name, to go on top of the first
 LONGEST_PROMPT = 768  # tokens; only text that is not prose comes near it
-LARGEST_BATCH = 4  # each beam holds its own copy of the prompt's states, so larger batches outgrow the caches
+BATCH_TOKENS = 2000  # a larger batch shares each pass over the weights, but its prompts' states outgrow the caches
 
 
 class T5Engine:
@@ -58,7 +58,9 @@ class T5Engine:
 
     def _translate(self, prompts: Sequence[str], **options: Any) -> list[Any]:
         tokens = [encoding.tokens for encoding in self.tokenizer.encode_batch(list(prompts))]
-        size = max(1, min(LARGEST_BATCH, math.ceil(len(tokens) / worker_count())))
+        workers, longest = worker_count(), max(map(len, tokens), default=1)
+        turns = math.ceil(len(tokens) * longest / BATCH_TOKENS / workers)  # so that the workers finish together
+        size = math.ceil(len(tokens) / max(1, turns * workers))
         return self.translator.translate_batch(tokens, max_batch_size=size, **options)
 
 

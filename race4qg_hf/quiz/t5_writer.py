@@ -48,12 +48,25 @@ class T5Writer:
         return drafts
 
     def distract(self, problems: Sequence[Problem]) -> list[list[Written]]:
-        tasks = [prompts.distract(p.context, p.stem, _in_lower_case(p), CLASSROOM) for p in problems]
         # Written as a list, the three repeat each other; many beams for the first option differ far more.
-        ends = [f"▁{BAR}", "</s>"]
-        return self._generate(
-            self.engine, tasks, beam_size=10, num_hypotheses=10, end_token=ends, max_decoding_length=24
-        )
+        one = {"end_token": [f"▁{BAR}", "</s>"], "max_decoding_length": 24}
+        written: dict[str, list[Written]] = {}
+        tasks = [_distract_task(problem) for problem in problems]
+        for engine, has_context, options in (
+            (self.engine, True, {"beam_size": 10, "num_hypotheses": 10}),
+            (self.drafter, False, {"beam_size": 8, "num_hypotheses": 8}),
+            (
+                self.drafter,
+                False,
+                {"beam_size": 1, "num_hypotheses": 4, "return_alternatives": True},
+            ),  # four first words
+        ):
+            chosen = [
+                task for task, problem in zip(tasks, problems, strict=True) if bool(problem.context) == has_context
+            ]
+            for task, found in zip(chosen, self._generate(engine, chosen, **one, **options), strict=True):
+                written.setdefault(task, []).extend(found)
+        return [written[task] for task in tasks]
 
     def guess(self, problems: Sequence[Problem]) -> list[list[float]]:
         tasks = [Spelling(prompts.choose(None, p.stem, p.options), self._knows).plain for p in problems]
@@ -66,6 +79,11 @@ class T5Writer:
             [Written(spelling.restore(written.text), written.score) for written in found]
             for spelling, found in zip(spellings, results, strict=True)
         ]
+
+
+def _distract_task(problem: Problem) -> str:
+    key = _in_lower_case(problem) if problem.context else problem.options[0]
+    return prompts.distract(problem.context, problem.stem, key, CLASSROOM)
 
 
 def _in_lower_case(problem: Problem) -> str:

@@ -12,6 +12,7 @@ from race4qg_hf.quiz.schema import Item
 QUESTION_WORD = re.compile(r"\b(?:wh(?:at|y|o|om|ose|en|ere|ich)|how)\b", re.IGNORECASE)
 EXAM_FRAME = re.compile(r"\b(?:following|underlined|paragraph|para|above|statement|picture)\b|\bNOT\b|\bEXCEPT\b")
 POINTS_AT_LAYOUT = re.compile(r"\bthe \w+ (?:above|below)\W*$")
+PARAGRAPH_STEM = re.compile(r'What is the (?:\w+ paragraph|paragraph that begins ".+") mainly about\?')
 REMNANT = re.compile(r"\bs>|extra_id|<\w+>|⁇|\|")
 # A pronoun is stray when nothing before it in the stem could be its referent.
 STRAY_PRONOUN = re.compile(
@@ -22,6 +23,12 @@ STRAY_PRONOUN = re.compile(
     re.IGNORECASE,
 )
 ACTS_ON_ITSELF = re.compile(r"\b(?:did|does|do|will) (?:the )?(\w+) \w+ (?:the )?\1\b(?!')")  # "did Henry ask Henry"
+# In one clause, "him" can't be the subject: "What did Tom give him?"
+STRAY_OBJECT = re.compile(
+    r"(?!.+\b(?:when|after|before|if|while|that|who|because|as|until)\b)"
+    r".*\b(?:him|them|her(?=\?| (?:to|a|the|for|in)\b))\b"
+)
+POINTS_BACK = re.compile(r"\b(?:this|these|those|such(?! as)|here)\b", re.IGNORECASE)
 BRITISH = re.compile(r"(?<=\w\w)(?:our|is(?=e|ing|ation))")
 FIRST_PERSON = re.compile(r"\b(?:I|me|my|My)\b")
 POINTS_AT_OPTIONS = re.compile(
@@ -32,7 +39,7 @@ POINTS_AT_OPTIONS = re.compile(
 def item_fault(item: Item, passage_words: Collection[str]) -> str | None:
     """Return what is wrong with a draft's stem or key, if anything is. `passage_words` are folded."""
     if invented_word(f"{item.question} {item.answer}", passage_words):
-        return "it has a word that is neither English nor in the passage"
+        return "it has a word that is made up or misspelt"
     return _stem_fault(item.question, item.type == "true_false") or _key_fault(item.question, item.answer)
 
 
@@ -44,9 +51,9 @@ def _stem_fault(stem: str, completion: bool) -> str | None:
         "_" in stem or not stem.endswith("?") or not QUESTION_WORD.search(stem) or len(stem.split()) < 3
     ):
         return "the stem is not a whole question"
-    if EXAM_FRAME.search(unquoted):
+    if EXAM_FRAME.search(unquoted) and not PARAGRAPH_STEM.fullmatch(stem):
         return "the stem points at options or at a layout that the pupil can't see"
-    if STRAY_PRONOUN.match(unquoted) or FIRST_PERSON.search(unquoted):
+    if STRAY_PRONOUN.match(unquoted) or STRAY_OBJECT.match(unquoted) or FIRST_PERSON.search(unquoted):
         return "the stem has a pronoun with nothing to refer to"
     return "the stem is garbled" if is_garbled(stem) or ACTS_ON_ITSELF.search(unquoted) else None
 
@@ -55,6 +62,8 @@ def _key_fault(stem: str, key: str) -> str | None:
     key_words = content_stems(key)
     if not key_words or is_garbled(key) or POINTS_AT_OPTIONS.search(key) or POINTS_AT_LAYOUT.search(key):
         return "the key is garbled or empty"
+    if POINTS_BACK.search(key) or FIRST_PERSON.search(re.sub(r'"[^"]*"', "X", key)):
+        return "the key has a pronoun with nothing to refer to"
     if len(key_words & content_stems(stem)) > len(key_words) / 2:
         return "the stem gives the key away"
     return None
@@ -95,14 +104,20 @@ def likeness(first: str, second: str) -> float:
     return len(a & b) / len(a | b) if a | b else float(fold(first) == fold(second))
 
 
+def is_general(item: Item) -> bool:
+    """Tell whether an item is on the whole passage."""
+    return item.skill in WHOLE_PASSAGE_SKILLS and not PARAGRAPH_STEM.fullmatch(item.question)
+
+
 def conflict(new: Item, old: Item) -> str | None:
     """Return why two items can't be in one quiz, if they can't."""
-    general = [item.skill in WHOLE_PASSAGE_SKILLS for item in (new, old)]
-    if all(general):
+    sums_up = [item.skill in WHOLE_PASSAGE_SKILLS for item in (new, old)]
+    if is_general(new) and is_general(old):
         return "another item asks about the whole passage"
-    if not any(general) and new.evidence and old.evidence and new.evidence[0].text == old.evidence[0].text:
+    if not any(sums_up) and new.evidence and old.evidence and new.evidence[0].text == old.evidence[0].text:
         return "another item asks about the same sentence"
-    if likeness(new.question, old.question) >= 0.6 or (_key(new) and likeness(_key(new), _key(old)) >= 0.5):
+    same_stem = new.question == old.question or (not all(sums_up) and likeness(new.question, old.question) >= 0.6)
+    if same_stem or (_key(new) and likeness(_key(new), _key(old)) >= 0.5):
         return "another item asks much the same"
     for one, other in ((new, old), (old, new)):
         key_words = content_stems(_key(one)) - content_stems(one.question)

@@ -14,7 +14,7 @@ from race4qg_hf.quiz.options import DISTRACTORS
 from race4qg_hf.quiz.planning import Focus
 from race4qg_hf.quiz.schema import Item
 from race4qg_hf.quiz.text import Text
-from race4qg_hf.quiz.wording import item_fault
+from race4qg_hf.quiz.wording import is_general, item_fault
 from race4qg_hf.quiz.writers import Asker, Writer
 
 DOUBTFUL = (0.35, 0.8)  # after a better or a worse draft, the next is too like it to be worth reading
@@ -102,4 +102,4 @@ class Workshop:
 
 def _leaves_doubt(draft: Candidate) -> bool:
     """A sentence with a hopeless draft gives way to another sentence, but a text has only one point."""
-    return draft.quality < DOUBTFUL[1] and (draft.focus.sentence is None or draft.quality > DOUBTFUL[0])
+    return draft.quality < DOUBTFUL[1] and (is_general(draft.item) or draft.quality > DOUBTFUL[0])

@@ -58,7 +58,8 @@ def _columns(encoder: T5Encoder, records: Sequence[dict[str, Any]]) -> dict[str,
         text = Text(record["passage"], record["spans"])
         for draft in record["drafts"]:
             options = [option["text"] for option in draft["options"]]
-            case = Case(text, draft["sentence"], draft["question"], draft["key"], draft["fluency"], options)
+            part = text.part(range(*draft["paragraph"]) if "paragraph" in draft else None)
+            case = Case(part, draft["sentence"], draft["question"], draft["key"], draft["fluency"], options)
             columns["stems"] += stem_features(encoder, [case])
             columns["labels"].append(STEM_LABELS.index(draft["label"]))
             columns["options"] += list(option_features(encoder, [case])[0]) if options else []

@@ -38,7 +38,7 @@ class Lesson:
     evidence: int | None = None
     skill: str = "detail"
     converted: bool = False
-    plain: bool = False  # it teaches only drafting, from its sentence and those before it
+    plain: bool = False  # it teaches only drafting, and wrong options that need no passage
     other_keys: list[str] = field(default_factory=list)  # true of the passage, but answers to other questions
 
 
@@ -88,11 +88,12 @@ def classroom_lessons(records: Sequence[dict[str, Any]], parser: Parser) -> Iter
 
 
 def plain_lessons(records: Sequence[dict[str, Any]]) -> Iterator[Lesson]:
-    """These items stay close to the words of one sentence, which they name by its number."""
+    """These items stay close to the words of one sentence, which they name by its number, or sum up the passage."""
     for record in records:
         for item in record["items"]:
-            stem, skill = item["question"], question_skill(item["question"])
-            yield Lesson(record["sentences"], stem, [item["key"]], (), CLASSROOM, item["sentence"], skill, plain=True)
+            stem, options = item["question"], item.get("distractors", ())
+            parts = stem, [item["key"]], options, COMPLETION if is_cloze(stem) else CLASSROOM
+            yield Lesson(record["sentences"], *parts, item["sentence"], question_skill(stem), plain=True)
 
 
 def _sentences(passages: list[str], parser: Parser) -> Iterator[list[str]]:

@@ -14,6 +14,7 @@ Pair = tuple[str, str]
 NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}")
 TOLD_KIND = 0.75
 NO_RIGHT_OPTION = 0.3
+SHORT_CONTEXT = 0.6  # the share of plain items that are shown with only the sentence before theirs, which is quicker
 
 
 def training_pairs(lesson: Lesson, chance: random.Random) -> Iterator[tuple[str, Pair]]:
@@ -26,7 +27,7 @@ def training_pairs(lesson: Lesson, chance: random.Random) -> Iterator[tuple[str,
 
 def _times(lesson: Lesson) -> dict[str, float]:
     if lesson.plain:
-        return {"write": 1}
+        return {"write": 1, "distract": 2 * bool(lesson.distractors)}
     if lesson.style == CLASSROOM:
         return {"ask": 1, "write": 4, "answer": 2, "distract": 4, "choose": 7, "doubt": 3, "guess": 1}
     standard, model = not is_cloze(lesson.stem), lesson.style is not None
@@ -71,14 +72,21 @@ def _ask(lesson: Lesson, chance: random.Random) -> Pair:
 def _write(lesson: Lesson, chance: random.Random) -> Pair | None:
     sentence = None if lesson.evidence is None else lesson.sentences[lesson.evidence]
     if lesson.plain and lesson.evidence is not None:
-        context = " ".join(lesson.sentences[at] for at in prompts.lead_in(lesson.sentences, lesson.evidence, LEAD_IN))
-        unseen = content_stems(" ".join(lesson.sentences)) - content_stems(context)
-        if unseen & content_stems(f"{lesson.stem} {lesson.keys[0]}"):
-            return None  # it would teach the writer to make up names
+        context = _lead_in(lesson, lesson.evidence, chance)
     else:
         context = _around_evidence(lesson, chance)
     prompt = prompts.write(context, sentence, lesson.skill, lesson.style or EXAM)
-    return prompt, lesson.stem + SEPARATOR + lesson.keys[0]
+    return (prompt, lesson.stem + SEPARATOR + lesson.keys[0]) if context else None
+
+
+def _lead_in(lesson: Lesson, index: int, chance: random.Random) -> str:
+    """Return a context that has all the passage's words that the item uses: without them it teaches making up names."""
+    used = content_stems(f"{lesson.stem} {lesson.keys[0]}") & content_stems(" ".join(lesson.sentences))
+    for words in (0, LEAD_IN) if chance.random() < SHORT_CONTEXT else (LEAD_IN,):
+        context = " ".join(lesson.sentences[at] for at in prompts.lead_in(lesson.sentences, index, words))
+        if used <= content_stems(context):
+            return context
+    return ""
 
 
 def _answer(lesson: Lesson, chance: random.Random) -> Pair:
@@ -87,7 +95,8 @@ def _answer(lesson: Lesson, chance: random.Random) -> Pair:
 
 def _distract(lesson: Lesson, chance: random.Random) -> Pair:
     style = CLASSROOM if lesson.style == CLASSROOM else EXAM
-    prompt = prompts.distract(_around_evidence(lesson, chance, NARROW // 3), lesson.stem, lesson.keys[0], style)
+    context = "" if lesson.plain else _around_evidence(lesson, chance, NARROW // 3)
+    prompt = prompts.distract(context, lesson.stem, lesson.keys[0], style)
     return prompt, SEPARATOR.join(chance.sample(lesson.distractors, len(lesson.distractors)))
 
 
