@@ -185,11 +185,16 @@ def test_the_writer_learns_every_task_and_its_run_is_scored(fresh_writer):
     assert (fresh_writer / "scores.json").is_file()
 
 
-def test_a_second_stage_needs_no_race_and_changes_only_the_drafting(fresh_writer, tmp_path):
-    settings = [f"start_from={fresh_writer}", "one_in=700", f"output_dir={tmp_path}"]
-    training = ["max_steps=3", "warmup_steps=0", "bf16=false", "learning_rate=0.05", "per_device_train_batch_size=2"]
-    assert main(["train", "writer-plain", *settings, *(f"training.{one}" for one in training)]) == 0
-    assert set(json.loads((tmp_path / "training.json").read_bytes())["tasks"]) == {"write", "distract"}
+def test_later_stages_need_no_race_and_train_only_the_drafting_adapter(fresh_writer, tmp_path):
+    def train(recipe, start, rate):
+        training = ["max_steps=3", "warmup_steps=0", "bf16=false", f"learning_rate={rate}"]
+        settings = [f"start_from={start}", "one_in=700", f"output_dir={tmp_path / recipe}"]
+        assert main(["train", recipe, *settings, *(f"training.{one}" for one in training)]) == 0
+        return tmp_path / recipe
+
+    second = train("writer-plain", fresh_writer, 0.05)
+    third = train("writer-summaries", second, 0.0)
+    assert set(json.loads((second / "training.json").read_bytes())["tasks"]) == {"write", "distract"}
 
     def merged(*folders):
         model = AutoModelForSeq2SeqLM.from_pretrained(fresh_writer.parent / "backbone")
@@ -198,9 +203,10 @@ def test_a_second_stage_needs_no_race_and_changes_only_the_drafting(fresh_writer
         return torch.cat([weight.flatten() for weight in model.parameters()])
 
     first = merged(fresh_writer)
-    assert torch.equal(merged(tmp_path), first)
-    assert (merged(tmp_path, tmp_path / "drafting") - first).abs().max() > 0.1
-    writers = [T5Writer(str(folder)) for folder in (fresh_writer, tmp_path)]
+    assert torch.equal(merged(third), first)
+    assert (merged(second, second / "drafting") - first).abs().max() > 0.1
+    assert torch.equal(merged(third, third / "drafting"), merged(second, second / "drafting"))
+    writers = [T5Writer(str(folder)) for folder in (fresh_writer, third)]
     assert [writer.drafter is writer.engine for writer in writers] == [True, False]
 
 

@@ -8,6 +8,7 @@ from race4qg_hf.cli.export import add_output_arguments
 from race4qg_hf.cli.options import add_model_argument, input_paths
 from race4qg_hf.errors import UserError
 from race4qg_hf.quiz.exports import FORMATS, check_destination, choose_format, write_quiz
+from race4qg_hf.quiz.request import USUAL_SKILLS, make_request
 from race4qg_hf.quiz.schema import ITEM_TYPES, SKILLS
 
 
@@ -23,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"{', '.join(ITEM_TYPES)} or mixed; several may be named (default: mcq)",
     )
     parser.add_argument(
-        "--skill", metavar="S", action="append", help=f"{', '.join(SKILLS)} (default: detail, cause, main_idea)"
+        "--skill", metavar="S", action="append", help=f"{', '.join(SKILLS)} (default: {', '.join(USUAL_SKILLS)})"
     )
     add_output_arguments(parser)
     add_model_argument(parser)
@@ -34,7 +35,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from race4qg_hf.inputs.documents import find_documents
-    from race4qg_hf.quiz.request import make_request
 
     make_request(arguments.n, arguments.type, arguments.skill, arguments.model)
     files = find_documents(arguments.files)

@@ -13,12 +13,11 @@ from transformers.utils import cached_file
 
 from .hardware import best_device, fastest_dtype
 
-MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 BATCH_SIZE = 32
 
 
 class SentenceEncoder:
-    def __init__(self, name: str = MINILM) -> None:
+    def __init__(self, name: str) -> None:
         with suppress(OSError):  # from its folder in the cache: offline, asking the Hub first takes most of a minute
             name = str(Path(cached_file(name, "model.safetensors", local_files_only=True)).parent)
         device = best_device()

@@ -1,9 +1,11 @@
 """Find the paragraphs that have a point of their own, and name them so that a pupil finds them."""
 
 import re
+from bisect import bisect_right
+from functools import lru_cache
 from itertools import pairwise
 
-from race4qg_hf.models.segmentation import FINISHED
+from race4qg_hf.models.segmentation import FINISHED, paragraph_spans
 from race4qg_hf.quiz.text import Text
 
 PARAGRAPH_WORDS = range(35, 201)
@@ -11,11 +13,12 @@ ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 OPENING_WORDS = 4
 
 
+@lru_cache(maxsize=1)
 def paragraphs(text: Text) -> list[range]:
     """Return each paragraph's sentences."""
-    gaps = enumerate(pairwise(text.spans), 1)
-    starts = [index for index, ((_, end), (start, _)) in gaps if "\n" in text.passage[end:start]]
-    return [range(first, stop) for first, stop in pairwise((0, *starts, len(text.spans)))]
+    ends = [end for _, end in text.spans]
+    starts = sorted({bisect_right(ends, start) for start, _ in paragraph_spans(text.passage)} | {len(ends)})
+    return [range(first, stop) for first, stop in pairwise(starts)]
 
 
 def paragraphs_with_a_point(text: Text) -> list[range]:

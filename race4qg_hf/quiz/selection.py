@@ -17,8 +17,8 @@ from race4qg_hf.quiz.wording import conflict
 from race4qg_hf.quiz.workshop import Workshop
 
 PLACES_AT_ONCE = 5
-# Each round: new drafts for each open place, and the quality that a candidate needs to be taken.
-ROUNDS = ((3, 0.75), (0, 0.7), (3, 0.6), (0, 0.0), (3, 0.0), (0, 0.0))
+# Each round: new drafts for each open place, and the worth that a candidate needs to be taken.
+ROUNDS = ((3, 0.8), (0, 0.78), (3, 0.65), (0, 0.0), (3, 0.0), (0, 0.0))
 # What counts against a candidate for each item already in its zone, in a short text and in a long one
 CROWDING, LONG_CROWDING, LONG_TEXT = 0.08, 0.5, 40  # sentences
 VARIETY = 0.05  # what counts for the first item of a skill other than detail
@@ -122,7 +122,7 @@ class Selection:
             self.compared[candidate, candidate.checked] = len(self.items)
             if reason := next(filter(None, (conflict(candidate.item, other) for other in others)), None):
                 candidate.reasons.append(reason)
-        pool = [one for one in standing(pool) if one.quality >= standard and (one.checked or not checked_only)]
+        pool = [one for one in standing(pool) if _worth(one) >= standard and (one.checked or not checked_only)]
         taken = Counter(self.zone_of.get(other.focus) for other in self.chosen)
         pool = [one for one in pool if taken[self.zone_of.get(one.focus)] < limit]
         best: list[Candidate] = []
@@ -132,10 +132,7 @@ class Selection:
             if sum(other.focus.sentence is None for other in (*self.chosen, *best)) >= self.most_summaries:
                 pool = [one for one in pool if one.focus.sentence is not None]
             merits = {
-                one: one.quality
-                - self.crowding * neighbours
-                + VARIETY * (one.item.skill not in skills)
-                + DEPTH * one.item.checks.get("deep", 0)
+                one: _worth(one) - self.crowding * neighbours + VARIETY * (one.item.skill not in skills)
                 for one in pool
                 if (neighbours := zones[self.zone_of.get(one.focus)]) < limit or not checked_only
             }
@@ -144,3 +141,7 @@ class Selection:
             best.append(max(merits, key=merits.__getitem__))
             pool = [one for one in pool if one is not best[-1] and not conflict(one.item, best[-1].item)]
         return best
+
+
+def _worth(candidate: Candidate) -> float:
+    return candidate.quality + DEPTH * candidate.item.checks.get("deep", 0)

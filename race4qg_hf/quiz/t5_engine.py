@@ -64,6 +64,10 @@ class T5Engine:
         return self.translator.translate_batch(tokens, max_batch_size=size, **options)
 
 
+def has_drafting_adapter(writer: str) -> bool:
+    return model_file(writer, f"{DRAFTING}/{ADAPTER_FILES[0]}") is not None
+
+
 def adapter_file(writer: str, name: str) -> Path:
     if (path := model_file(writer, name)) is None:
         raise UserError(f"{writer} has no {name}; give the folder that `race4qg train` finished in.")

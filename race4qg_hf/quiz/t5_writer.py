@@ -9,10 +9,9 @@ from race4qg_hf.models import writer_prompts as prompts
 from race4qg_hf.models.words import STOP_WORDS, fold
 from race4qg_hf.models.writer_prompts import CLASSROOM, COMPLETION
 from race4qg_hf.quiz.spelling import Spelling, knows
-from race4qg_hf.quiz.t5_engine import ADAPTER_FILES, DRAFTING, T5Engine
+from race4qg_hf.quiz.t5_engine import DRAFTING, T5Engine, has_drafting_adapter
 from race4qg_hf.quiz.text import split_texts
 from race4qg_hf.quiz.writers import Brief, Draft, Problem, Written
-from race4qg_hf.saved_models import model_file
 
 BAR = prompts.SEPARATOR.strip()
 LONGEST_ANSWER = 100  # words
@@ -25,8 +24,7 @@ class T5Writer:
 
     @cached_property
     def drafter(self) -> T5Engine:
-        has_own = model_file(self.adapter, f"{DRAFTING}/{ADAPTER_FILES[0]}")
-        return T5Engine(self.adapter, ("", DRAFTING)) if has_own else self.engine
+        return T5Engine(self.adapter, ("", DRAFTING)) if has_drafting_adapter(self.adapter) else self.engine
 
     def ask(self, pairs: Sequence[tuple[str, str]], kind: str | None, count: int) -> list[list[Written]]:
         passages = list(dict.fromkeys(passage for passage, _ in pairs))

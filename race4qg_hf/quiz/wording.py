@@ -29,6 +29,11 @@ STRAY_OBJECT = re.compile(
     r".*\b(?:him|them|her(?=\?| (?:to|a|the|for|in)\b))\b"
 )
 POINTS_BACK = re.compile(r"\b(?:this|these|those|such(?! as)|here)\b", re.IGNORECASE)
+# The writer's backbone learnt from the web.
+UNSUITABLE = re.compile(
+    r"\w*(?:shit|fuck|bitch|whore|porn)\w*|(?:ass|arse)(?:holes?)?|(?:bastard|cunt|dick|slut|nigger|fag|faggot|retard)s?"
+    r"|crap\w*|damn\w*|piss\w*|sex(?:y|ual\w*)?|rap(?:ed?|ist)s?|prostitut\w+|naked|nude|suicides?|penis|vagina"
+)
 BRITISH = re.compile(r"(?<=\w\w)(?:our|is(?=e|ing|ation))")
 FIRST_PERSON = re.compile(r"\b(?:I|me|my|My)\b")
 POINTS_AT_OPTIONS = re.compile(
@@ -39,7 +44,7 @@ POINTS_AT_OPTIONS = re.compile(
 def item_fault(item: Item, passage_words: Collection[str]) -> str | None:
     """Return what is wrong with a draft's stem or key, if anything is. `passage_words` are folded."""
     if invented_word(f"{item.question} {item.answer}", passage_words):
-        return "it has a word that is made up or misspelt"
+        return "it has a word that is made up, misspelt or unfit for a class"
     return _stem_fault(item.question, item.type == "true_false") or _key_fault(item.question, item.answer)
 
 
@@ -90,7 +95,11 @@ def repeats_a_word(text: str) -> bool:
 
 
 def invented_word(text: str, passage_words: Collection[str]) -> bool:
+    """Tell whether text has a word that the passage lacks, and that is not English or is unfit for a class."""
+
     def known(word: str) -> bool:
+        if UNSUITABLE.fullmatch(word):
+            return word in passage_words
         american = BRITISH.sub(lambda match: "or" if match[0] == "our" else "iz", word)
         forms = {word, word.removesuffix("s"), american}
         return any(form in passage_words or form in STOP_WORDS or form in english_dictionary() for form in forms)

@@ -108,7 +108,9 @@ class WriterSettings(TrainerSettings):
         tasks: The tasks to teach.
         one_in: Learn from only one in this many of RACE's passages, and of the classroom ones.
         plain_items: Learn from the plain items instead of those.
+        summary_items: Learn from the summary items instead, and from a few of the plain ones again.
         drafting_rank: Leave `start_from` as it is, and train a second adapter of this rank on top of it, for drafting.
+            If it has one of that rank, go on training that.
     """
 
     backbone: str
@@ -116,6 +118,7 @@ class WriterSettings(TrainerSettings):
     tasks: list[str] = field(default_factory=lambda: list(WRITER_TASKS))
     one_in: int = 1
     plain_items: bool = False
+    summary_items: bool = False
     drafting_rank: int | None = None
 
     def __post_init__(self) -> None:

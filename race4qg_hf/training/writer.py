@@ -36,6 +36,8 @@ from race4qg_hf.training.writer_items import (
 from race4qg_hf.training.writer_tasks import training_pairs
 
 CLASSROOM_ITEMS, PLAIN_ITEMS = RECIPES / "classroom-items.jsonl.gz", RECIPES / "plain-items.jsonl.gz"
+SUMMARY_ITEMS = RECIPES / "summary-items.jsonl.gz"
+REHEARSED = 16  # one passage of the plain items in this many
 LONGEST_PROMPT, LONGEST_TARGET = 512, 72  # tokens
 VALIDATION_PAIRS = 2000
 HELD_OUT = 100  # one passage of the plain items in this many
@@ -51,8 +53,10 @@ class WriterRecipe(TrainerRecipe, WriterSettings):
         lessons: dict[str, Iterable[Lesson]]
         if self.data:
             lessons = {split: own_lessons(samples, parser) for split, samples in own_samples(self.data).items()}
-        elif self.plain_items:
-            records = read_records(PLAIN_ITEMS)[:: self.one_in]
+        elif self.plain_items or self.summary_items:
+            records = read_records(PLAIN_ITEMS)
+            records = [*records[::REHEARSED], *read_records(SUMMARY_ITEMS)] if self.summary_items else records
+            records = records[:: self.one_in]
             train = [record for number, record in enumerate(records) if number % HELD_OUT]
             lessons = {"train": plain_lessons(train), "validation": plain_lessons(records[::HELD_OUT])}
         else:
@@ -86,7 +90,7 @@ class WriterRecipe(TrainerRecipe, WriterSettings):
         backbone = _backbone(name, mixed=bool(self.training.get("bf16")))
         if adapter:
             model = PeftModel.from_pretrained(backbone, adapter, is_trainable=True)
-            model = with_drafting_adapter(model, self.drafting_rank) if self.drafting_rank else model
+            model = with_drafting_adapter(model, adapter, self.drafting_rank) if self.drafting_rank else model
         else:
             model = get_peft_model(backbone, LoraConfig(task_type="SEQ_2_SEQ_LM", **self.lora))
         for module in model.modules():
