@@ -166,6 +166,7 @@ def test_a_true_statement_does_not_show_the_key_of_another_item(seed):
         ("What did Ilse blorf?", "A boat", "made up"),
         ("What did Ilse row?", "A crappy tub", "unfit for a class"),
         ("What did Ilse give him?", "A boat", "pronoun"),
+        ("What did Ilse go to?", "An island", "garbled"),
         ("What did Ilse row?", "This boat", "pronoun"),
         ("Why did Ilse row?", "A boat", "not asked for"),
     ],
@@ -203,9 +204,7 @@ def test_a_wrong_option_that_the_checker_believes_is_left_out():
     assert not any(option.lower() == WRONG[0] for item in items for option in item.options)
 
 
-@pytest.mark.parametrize(
-    ("skill", "first", "read"), [("detail", 0.9, 1), ("detail", 0.3, 2), ("detail", 0.01, 1), ("main_idea", 0.01, 2)]
-)
+@pytest.mark.parametrize(("skill", "first", "read"), [("detail", 0.9, 1), ("detail", 0.4, 2), ("main_idea", 0.04, 2)])
 def test_a_second_draft_is_read_only_when_the_first_leaves_doubt(skill, first, read):
     class Wordy(FakeWriter):
         def draft(self, briefs):
@@ -215,7 +214,20 @@ def test_a_second_draft_is_read_only_when_the_first_leaves_doubt(skill, first, r
     with writing_with(writer, checker):
         items = make_quiz(STORY, 1, "open", skill).items
     assert len(checker.cases) == read * len(writer.briefs)
-    assert [item.checks["fluency"] for item in items] == [one for one in (first, 0.95)[read - 1 : read] if one > 0.01]
+    assert [item.checks["fluency"] for item in items] == [(first, 0.95)[read - 1]]
+
+
+def test_drafts_that_were_passed_over_are_read_only_for_a_quiz_that_would_be_short():
+    class Wordy(FakeWriter):
+        def draft(self, briefs):
+            return [[draft, replace(draft, score=0.9)] for [draft] in super().draft(briefs)]
+
+    text = story(3)
+    for n, read in ((1, 3), (3, 5)):
+        checker = FakeChecker()
+        with writing_with(Wordy(fluency=lambda sentence: 0.95 if text.startswith(sentence) else 0.04), checker):
+            assert len(make_quiz(text, n, "open", "detail").items) == n
+        assert len(checker.cases) == read
 
 
 def test_of_equally_sound_items_the_deep_one_is_taken():

@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 from race4qg_hf import make_quiz
 from race4qg_hf.models.writer_prompts import WIDE
 from race4qg_hf.quiz.feelings import GROUPS, PLEASANT, UNPLEASANT, other_feelings, reworded
+from race4qg_hf.quiz.options import well_formed
+from race4qg_hf.quiz.schema import Item
 from race4qg_hf.quiz.text import split_texts
-from race4qg_hf.quiz.wording import is_general
+from race4qg_hf.quiz.wording import conflict, is_general
 from race4qg_hf.quiz.writers import Draft
 
 FEELINGS = st.sampled_from(sorted(GROUPS))
@@ -118,3 +120,10 @@ def test_two_items_in_five_at_most_sum_up_and_one_on_the_whole_text_comes_last(n
         items = make_quiz(in_paragraphs(*[4] * 8), n, "open").items
     assert (len(items), sum(item.skill == "main_idea" for item in items)) == (n, summaries)
     assert not any(map(is_general, items[:-1]))
+
+
+def test_a_name_stands_among_names_and_is_given_away_by_any_part_of_it():
+    assert well_formed("Morag Tennant.", ["a lighthouse keeper", "Ailsa Craig"], "") == ["Ailsa Craig."]
+    who = Item("open", "Who kept the light?", "Morag Tennant.")
+    assert "gives away" in conflict(who, Item("open", "When did Tennant retire?", "In 1999."))
+    assert conflict(who, Item("open", "When did the ferry sink?", "In 1999.")) is None

@@ -17,7 +17,7 @@ from race4qg_hf.quiz.wording import invented_word
 from race4qg_hf.quiz.writers import Problem, Writer, Written
 
 MOST_EVIDENCE = 3
-READ_OPTIONS = 7
+READ_OPTIONS = 10
 LEAST_SUPPORT = 0.6
 LEAST_STEM = 0.5
 LEAST_OPTIONS = 0.2

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from race4qg_hf.models.words import WORD, content_stems, fold, stem
-from race4qg_hf.quiz.wording import POINTS_AT_OPTIONS, is_garbled, likeness, repeats_a_word
+from race4qg_hf.quiz.wording import NAME, POINTS_AT_OPTIONS, is_garbled, likeness, repeats_a_word
 
 DISTRACTORS = 3
 SAME_MEANING = 0.86  # cosine
@@ -97,6 +97,8 @@ def _same_form(key: str, option: str) -> bool:
     shorter, longer = sorted((len(key), len(option)))
     # In other units, a wrong amount may be the right one: "one week" and "five working days".
     same_units = not is_number(key) or _units(key) == _units(option)
+    if NAME.fullmatch(key) and not NAME.fullmatch(option):
+        return False
     return longer <= 1.6 * shorter + 8 and _opening(key) == _opening(option) and same_units
 
 

@@ -18,11 +18,12 @@ from race4qg_hf.quiz.workshop import Workshop
 
 PLACES_AT_ONCE = 5
 # Each round: new drafts for each open place, and the worth that a candidate needs to be taken.
-ROUNDS = ((3, 0.8), (0, 0.78), (3, 0.65), (0, 0.0), (3, 0.0), (0, 0.0))
+ROUNDS = ((3, 0.83), (0, 0.78), (4, 0.66), (0, 0.0), (3, 0.0), (0, 0.0), (0, 0.0))
+SECOND_LOOK = 5  # the round that first reads the drafts which were passed over
 # What counts against a candidate for each item already in its zone, in a short text and in a long one
 CROWDING, LONG_CROWDING, LONG_TEXT = 0.08, 0.5, 40  # sentences
 VARIETY = 0.05  # what counts for the first item of a skill other than detail
-DEPTH = 0.3  # what counts for an item that is surely deep
+DEPTH = 0.25  # what counts for an item that is surely deep
 SUMMARIES, IN_EVERY = 2, 5  # the most items that sum up the text or a paragraph, unless nothing else was asked for
 
 
@@ -65,14 +66,15 @@ class Selection:
     def fill(self) -> Iterator[Candidate]:
         """Yield each candidate as it is chosen."""
         for first in range(0, len(self.places), PLACES_AT_ONCE):
-            for limit, (drafts, standard) in product(self.limits, ROUNDS):
+            for limit, (round, (drafts, standard)) in product(self.limits, enumerate(ROUNDS)):
                 places = [place for place in self.places[first : first + PLACES_AT_ONCE] if not place.filled]
                 orders = [order for place in places for order in self._next_orders(place, drafts)]
                 orders += [order for order in self.summaries if order not in self.tried]
                 self.tried.update(orders)
                 self.candidates += self.workshop.draft(orders) if orders else []
+                self.candidates += self.workshop.look_again() if places and round == SECOND_LOOK else []
                 for type, count in Counter(place.type for place in places).items():
-                    shortlist = self._best(type, standard, limit, count + 1, checked_only=False)
+                    shortlist = self._best(type, standard, limit, count + 2, checked_only=False)
                     self.workshop.check([candidate for candidate in shortlist if not candidate.checked])
                     best = self._best(type, standard, limit, count, checked_only=True)
                     self._take(best, [place for place in places if place.type == type])
@@ -117,6 +119,7 @@ class Selection:
     def _best(self, type: str, standard: float, limit: int, count: int, checked_only: bool) -> list[Candidate]:
         """Return up to `count` candidates that are good, spread out and varied, and clash with no other."""
         pool = [one for one in standing(self.candidates) if one.item.type == type and one not in self.chosen]
+        pool = [one for one in pool if one.focus.sentence is None or one.focus.sentence not in self.used]
         for candidate in pool:
             others = self.items[self.compared.get((candidate, candidate.checked), 0) :]
             self.compared[candidate, candidate.checked] = len(self.items)
@@ -139,8 +142,13 @@ class Selection:
             if not merits:
                 break
             best.append(max(merits, key=merits.__getitem__))
-            pool = [one for one in pool if one is not best[-1] and not conflict(one.item, best[-1].item)]
+            pool = [one for one in pool if one is not best[-1] and not _clash(one, best[-1])]
         return best
+
+
+def _clash(one: Candidate, other: Candidate) -> bool:
+    same_sentence = one.focus.sentence is not None and one.focus.sentence == other.focus.sentence
+    return same_sentence or bool(conflict(one.item, other.item))
 
 
 def _worth(candidate: Candidate) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import Any
 
+from race4qg_hf.inputs.passage import english_dictionary
 from race4qg_hf.models import writer_prompts as prompts
 from race4qg_hf.models.words import STOP_WORDS, fold
 from race4qg_hf.models.writer_prompts import CLASSROOM, COMPLETION
@@ -91,6 +92,10 @@ def _in_lower_case(problem: Problem) -> str:
     and often comes out as nonsense.
     """
     key = problem.options[0].removesuffix(".")
-    first = key.split()[0] if key.split() else key
-    is_name = fold(first) not in STOP_WORDS and re.search(rf"[\w,] {re.escape(first)}", problem.context)
+    first, second, *_ = [*key.split(), "", ""]
+    is_name = fold(first) not in STOP_WORDS and (
+        re.search(rf"[\w,] {re.escape(first)}", problem.context)
+        or second.istitle()
+        or (first.isalpha() and fold(first) not in english_dictionary())
+    )
     return key if is_name or first == "I" or first[1:] != first[1:].lower() else key[:1].lower() + key[1:]

@@ -25,9 +25,13 @@ STRAY_PRONOUN = re.compile(
 ACTS_ON_ITSELF = re.compile(r"\b(?:did|does|do|will) (?:the )?(\w+) \w+ (?:the )?\1\b(?!')")  # "did Henry ask Henry"
 # In one clause, "him" can't be the subject: "What did Tom give him?"
 STRAY_OBJECT = re.compile(
-    r"(?!.+\b(?:when|after|before|if|while|that|who|because|as|until)\b)"
-    r".*\b(?:him|them|her(?=\?| (?:to|a|the|for|in)\b))\b"
+    r"(?:(?!\b(?:when|after|before|if|while|that|who|because|as|until)\b).)*"
+    r"\b(?:him|them|her(?=\?| (?:to|a|the|for|in)\b))\b"
 )
+# "What did the prince go to?" and "What is it wise to learn?"
+ILL_PUT = re.compile(r"What (?:.* (?:to|at|in|between)\?|(?:is|was) it \w+ to )")
+EMPTY_WORDS = content_stems("thing something everything problem change way one man people world place idea lot kind")
+NAME = re.compile(r"(?!(?:The|A|An|In|On|At|To|By) )(?:[A-Z][\w.'’-]*(?: |$)){2,}")
 POINTS_BACK = re.compile(r"\b(?:this|these|those|such(?! as)|here)\b", re.IGNORECASE)
 # The writer's backbone learnt from the web.
 UNSUITABLE = re.compile(
@@ -60,16 +64,16 @@ def _stem_fault(stem: str, completion: bool) -> str | None:
         return "the stem points at options or at a layout that the pupil can't see"
     if STRAY_PRONOUN.match(unquoted) or STRAY_OBJECT.match(unquoted) or FIRST_PERSON.search(unquoted):
         return "the stem has a pronoun with nothing to refer to"
-    return "the stem is garbled" if is_garbled(stem) or ACTS_ON_ITSELF.search(unquoted) else None
+    return "the stem is garbled" if is_garbled(stem) or ILL_PUT.match(stem) or ACTS_ON_ITSELF.search(unquoted) else None
 
 
 def _key_fault(stem: str, key: str) -> str | None:
     key_words = content_stems(key)
-    if not key_words or is_garbled(key) or POINTS_AT_OPTIONS.search(key) or POINTS_AT_LAYOUT.search(key):
+    if key_words <= EMPTY_WORDS or is_garbled(key) or POINTS_AT_OPTIONS.search(key) or POINTS_AT_LAYOUT.search(key):
         return "the key is garbled or empty"
     if POINTS_BACK.search(key) or FIRST_PERSON.search(re.sub(r'"[^"]*"', "X", key)):
         return "the key has a pronoun with nothing to refer to"
-    if len(key_words & content_stems(stem)) > len(key_words) / 2:
+    if len(key_words & content_stems(stem)) > (0 if PARAGRAPH_STEM.fullmatch(stem) else len(key_words) / 2):
         return "the stem gives the key away"
     return None
 
@@ -126,15 +130,23 @@ def conflict(new: Item, old: Item) -> str | None:
     if not any(sums_up) and new.evidence and old.evidence and new.evidence[0].text == old.evidence[0].text:
         return "another item asks about the same sentence"
     same_stem = new.question == old.question or (not all(sums_up) and likeness(new.question, old.question) >= 0.6)
-    if same_stem or (_key(new) and likeness(_key(new), _key(old)) >= 0.5):
+    same_point = all(sums_up) and _share(new.answer, old.answer) > 0.5
+    if same_stem or same_point or (_key(new) and likeness(_key(new), _key(old)) >= 0.5):
         return "another item asks much the same"
     for one, other in ((new, old), (old, new)):
         key_words = content_stems(_key(one)) - content_stems(one.question)
         if one.skill in WHOLE_PASSAGE_SKILLS:  # every stem names the topic
             continue
-        if key_words and len(key_words & content_stems(_shown(other))) >= 0.75 * len(key_words):
+        shown = len(key_words & content_stems(_shown(other)))
+        if shown and (shown >= 0.75 * len(key_words) or NAME.fullmatch(_key(one))):
             return "it gives away, or is given away by, another item"
     return None
+
+
+def _share(first: str, second: str) -> float:
+    """Return how much of the shorter text's content the other has."""
+    a, b = content_stems(first), content_stems(second)
+    return len(a & b) / max(1, min(len(a), len(b)))
 
 
 def _key(item: Item) -> str:

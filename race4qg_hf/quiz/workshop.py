@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 
 from race4qg_hf.models.skills import question_skill
 from race4qg_hf.models.words import content_stems
@@ -14,17 +15,19 @@ from race4qg_hf.quiz.options import DISTRACTORS
 from race4qg_hf.quiz.planning import Focus
 from race4qg_hf.quiz.schema import Item
 from race4qg_hf.quiz.text import Text
-from race4qg_hf.quiz.wording import is_general, item_fault
+from race4qg_hf.quiz.wording import item_fault
 from race4qg_hf.quiz.writers import Asker, Writer
 
-DOUBTFUL = (0.35, 0.8)  # after a better or a worse draft, the next is too like it to be worth reading
+DOUBTFUL = (0.55, 0.75)  # after a better or a worse draft, the next is too like it to be worth reading
+HOPELESS_SUMMARY = 0.15
 LEAST_OVERALL = 0.2
-USUAL_OPTIONS = 0.6  # the chance that a set of options is sound, when it is as good as most
+USUAL_OPTIONS = 0.65  # the chance that a set of options is sound, when it is as good as most
 
 
 class Workshop:
     def __init__(self, text: Text, model: Asker, skills: Sequence[str]) -> None:
         self.text, self.model, self.skills = text, model, skills
+        self.unread: list[list[Candidate]] = []  # the writer's other drafts for the orders that have no good one
 
     @cached_property
     def checker(self) -> Checker:
@@ -41,9 +44,14 @@ class Workshop:
             drafts = asked_drafts(self.text, self.model, orders)
             for candidate in self._screen(drafts):
                 self._rate_unread(candidate)
-        ranked = sorted((one for one in standing(drafts) if one.quality), key=lambda one: one.quality)
-        best = {(one.focus, one.item.type, frozenset(content_stems(one.item.answer))): one for one in ranked}
-        return [*clozes, *best.values(), *(candidate for candidate in drafts if candidate.reasons)]
+        return [*clozes, *_best_and_rejected(drafts)]
+
+    def look_again(self) -> list[Candidate]:
+        """Have the checker read the drafts that were passed over. Few are good, so this is for a short quiz alone."""
+        drafts, self.unread = list(chain(*self.unread)), []
+        if drafts:
+            check_stems(self.text, self.checker, drafts)
+        return _best_and_rejected(drafts)
 
     def check(self, candidates: Sequence[Candidate]) -> None:
         """Give drafts their evidence and options, and check those."""
@@ -56,7 +64,7 @@ class Workshop:
                 overall = candidate.quality * candidate.item.checks["options"]
                 candidate.require("overall", overall, LEAST_OVERALL, "the stem and options are both doubtful")
                 # The checker is surer of stems than of options, so those count for less.
-                candidate.quality *= (candidate.item.checks["options"] / USUAL_OPTIONS) ** 0.5
+                candidate.quality *= (candidate.item.checks["options"] / USUAL_OPTIONS) ** 0.6
         for candidate in candidates:
             candidate.checked = True
 
@@ -90,6 +98,7 @@ class Workshop:
         queues = list(by_order.values())
         while queues:
             check_stems(self.text, self.checker, [queue[0] for queue in queues])
+            self.unread += [rest for last, *rest in queues if last.reasons and not _leaves_doubt(last)]
             queues = [rest for last, *rest in queues if rest and _leaves_doubt(last)]
 
     def _rate_unread(self, candidate: Candidate) -> None:
@@ -100,6 +109,12 @@ class Workshop:
         candidate.quality = (grounded + candidate.item.checks["fluency"]) / 2
 
 
+def _best_and_rejected(drafts: Sequence[Candidate]) -> list[Candidate]:
+    ranked = sorted((one for one in standing(drafts) if one.quality), key=lambda one: one.quality)
+    best = {(one.focus, one.item.type, frozenset(content_stems(one.item.answer))): one for one in ranked}
+    return [*best.values(), *(candidate for candidate in drafts if candidate.reasons)]
+
+
 def _leaves_doubt(draft: Candidate) -> bool:
-    """A sentence with a hopeless draft gives way to another sentence, but a text has only one point."""
-    return draft.quality < DOUBTFUL[1] and (is_general(draft.item) or draft.quality > DOUBTFUL[0])
+    """A sentence with a poor draft gives way to another sentence, but a text has few points to sum up."""
+    return (HOPELESS_SUMMARY if draft.focus.sentence is None else DOUBTFUL[0]) < draft.quality < DOUBTFUL[1]
