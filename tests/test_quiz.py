@@ -166,7 +166,7 @@ def test_a_true_statement_does_not_show_the_key_of_another_item(seed):
         ("What did Ilse blorf?", "A boat", "made up"),
         ("What did Ilse row?", "A crappy tub", "unfit for a class"),
         ("What did Ilse give him?", "A boat", "pronoun"),
-        ("What did Ilse go to?", "An island", "garbled"),
+        ("What did Ilse go to?", "An island", "awkward"),
         ("What did Ilse row?", "This boat", "pronoun"),
         ("Why did Ilse row?", "A boat", "not asked for"),
     ],

@@ -12,6 +12,7 @@ from race4qg_hf import make_quiz
 from race4qg_hf.models.writer_prompts import WIDE
 from race4qg_hf.quiz.feelings import GROUPS, PLEASANT, UNPLEASANT, other_feelings, reworded
 from race4qg_hf.quiz.options import well_formed
+from race4qg_hf.quiz.planning import clauses
 from race4qg_hf.quiz.schema import Item
 from race4qg_hf.quiz.text import split_texts
 from race4qg_hf.quiz.wording import conflict, is_general
@@ -114,7 +115,7 @@ def test_after_a_title_a_paragraph_is_named_by_its_first_words():
     assert all(any(part.startswith(words) for part in text.split("\n\n")) for words in quoted)
 
 
-@pytest.mark.parametrize(("n", "summaries"), [(4, 0), (5, 2), (10, 4)])
+@pytest.mark.parametrize(("n", "summaries"), [(2, 0), (4, 1), (5, 2), (10, 4)])
 def test_two_items_in_five_at_most_sum_up_and_one_on_the_whole_text_comes_last(n, summaries):
     with writing_with(FakeWriter(fluency=lambda sentence: 0.6 if sentence else 0.99)):
         items = make_quiz(in_paragraphs(*[4] * 8), n, "open").items
@@ -127,3 +128,13 @@ def test_a_name_stands_among_names_and_is_given_away_by_any_part_of_it():
     who = Item("open", "Who kept the light?", "Morag Tennant.")
     assert "gives away" in conflict(who, Item("open", "When did Tennant retire?", "In 1999."))
     assert conflict(who, Item("open", "When did the ferry sink?", "In 1999.")) is None
+
+
+def test_each_clause_of_a_long_sentence_may_have_an_item():
+    parts = [part.removesuffix(".") for part in re.findall(r"\S[^.]*\.", story(4))]
+    sentence = f"{parts[0]}; {parts[1]}, and {parts[2]}; and it rained, but {parts[3]}."
+    assert clauses(sentence) == [f"{parts[0]}.", f"{parts[1]}.", f"{parts[2]}.", f"It rained, but {parts[3]}."]
+    assert clauses(f"{parts[0]}; {parts[1]}.") == []
+    with writing_with(FakeWriter()):
+        items = make_quiz(sentence, 3, "open", "detail").items
+    assert len({item.answer for item in items}) == 3

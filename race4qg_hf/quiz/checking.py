@@ -20,7 +20,7 @@ MOST_EVIDENCE = 3
 READ_OPTIONS = 10
 LEAST_SUPPORT = 0.6
 LEAST_STEM = 0.5
-LEAST_OPTIONS = 0.2
+LEAST_OPTIONS = 0.15
 LEAST_NEED = 0.05  # one less the writer's belief in the key when it can't see the passage
 
 

@@ -24,7 +24,7 @@ def written_drafts(text: Text, writer: Writer, orders: Sequence[Order]) -> list[
     briefs = [
         Brief(
             text.part(focus.paragraph).gist if focus.sentence is None else text.join(_context(text, focus)),
-            None if focus.sentence is None else text.sentences[focus.sentence],
+            None if focus.sentence is None else focus.clause or text.sentences[focus.sentence],
             focus.skill,
             completion=type == "true_false",
         )

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from itertools import islice
 
 from race4qg_hf.models.skills import WHOLE_PASSAGE_SKILLS
+from race4qg_hf.models.words import content_stems
 from race4qg_hf.quiz.feelings import NAMED, SIGN
 from race4qg_hf.quiz.paragraphs import paragraphs_with_a_point
 from race4qg_hf.quiz.text import Text
+from race4qg_hf.quiz.wording import LONG_SENTENCE
 
 FEWEST_WORDS, MOST_WORDS = 6, 60
 FEWEST_PARAGRAPHS = 4  # to draft on: each one's key is a wrong option for the others
@@ -26,6 +28,10 @@ CUES = {
     "inference": re.compile(f"(?i:{SIGN.pattern})|{NAMED.pattern}"),
     "vocabulary": re.compile(r"\b[a-z]{7,}\b"),
 }
+CLAUSE_BREAK = re.compile(
+    r'(?:;|,(?= (?:and|but|so) (?:he|she|they|the|there|then|when|as|at|in|[A-Z]\w*)\b))"? (?:and |but |so )?'
+)
+SHORTEST_CLAUSE = 8  # words
 FACT = re.compile(r"\d|(?<=[a-z,] )[A-Z][a-z]")
 SPEECH = re.compile('["“”]')
 PRONOUN = re.compile(r"\b(?:he|she|they|him|her|them|his|their|it)\b", re.IGNORECASE)
@@ -39,6 +45,11 @@ class Focus:
     sentence: int | None
     skill: str
     paragraph: range | None = None
+    clause: str | None = None  # the part of a long sentence to ask about
+
+    def overlaps(self, other: "Focus") -> bool:
+        one_sentence = self.sentence is not None and self.sentence == other.sentence
+        return one_sentence and (self.clause == other.clause or None in (self.clause, other.clause))
 
 
 def plan_zones(text: Text, count: int, skills: Sequence[str], chance: random.Random) -> list[list[Focus]]:
@@ -50,12 +61,24 @@ def plan_zones(text: Text, count: int, skills: Sequence[str], chance: random.Ran
         sentence = text.sentences[index]
         zone = zones[(position + len(sentence) // 2) * count // total]
         position += len(sentence)
-        promise = _promise(sentence, len(text.stems[index])) + chance.uniform(0, 0.3)
+        luck = chance.uniform(0, 0.3)
         for skill in skills:
             if skill not in WHOLE_PASSAGE_SKILLS:
                 cued = skill == "detail" or CUES[skill].search(sentence)
-                zone.append((promise - (not cued), Focus(index, skill)))
+                for clause in (skill == "detail" and clauses(sentence)) or [None]:
+                    zone.append((_promise(clause or sentence) + luck - (not cued), Focus(index, skill, clause=clause)))
     return [_one_feeling_first(text, [focus for _, focus in sorted(zone, key=lambda pair: -pair[0])]) for zone in zones]
+
+
+def clauses(sentence: str) -> list[str]:
+    """Cut a long sentence into clauses that read like sentences: the writer loses its way in the whole."""
+    parts, start = [], 0
+    for joint in CLAUSE_BREAK.finditer(sentence) if len(sentence.split()) > LONG_SENTENCE else ():
+        part = sentence[start : joint.start()]
+        if min(len(part.split()), len(sentence[joint.end() :].split())) >= SHORTEST_CLAUSE:
+            parts.append(f"{part}.")
+            start = joint.end()
+    return [part[0].upper() + part[1:] for part in (*parts, sentence[start:])] if parts else []
 
 
 def _one_feeling_first(text: Text, focuses: list[Focus]) -> list[Focus]:
@@ -86,10 +109,10 @@ def _askable(text: Text) -> list[int]:
     return list(found.values())
 
 
-def _promise(sentence: str, content_words: int) -> float:
+def _promise(sentence: str) -> float:
     length = len(sentence.split())
     return (
-        min(content_words, 8) / 8
+        min(len(content_stems(sentence)), 8) / 8
         + 0.3 * bool(FACT.search(sentence))
         - 0.08 * min(len(PRONOUN.findall(sentence)), 4)
         - 0.2 * bool(LEANS_ON_CONTEXT.match(sentence))

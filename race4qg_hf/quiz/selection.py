@@ -46,7 +46,7 @@ class Selection:
         self.crowding = LONG_CROWDING if is_long else CROWDING
         # The most items in a zone: in a long text, none gets a second until the others have had all their rounds.
         self.limits = (1, request.n) if is_long else (request.n,)
-        self.most_summaries = request.n // IN_EVERY * SUMMARIES if self.focuses else request.n
+        self.most_summaries = request.n * SUMMARIES // IN_EVERY if self.focuses else request.n
         type = next((name for name in request.types if name in ("mcq", "open")), None)
         focuses = summary_focuses(text, request.skills, self.most_summaries)
         self.summaries = [(focus, type) for focus in focuses if type]
@@ -57,7 +57,9 @@ class Selection:
         }
         self.workshop, self.items = workshop, list(fixed)
         starts = {item.evidence[0].start for item in fixed if item.evidence and item.skill not in WHOLE_PASSAGE_SKILLS}
-        self.used: set[int | None] = {index for index, (start, _) in enumerate(text.spans) if start in starts}
+        self.used: dict[int | None, list[Focus]] = {  # by sentence
+            index: [Focus(index, "detail")] for index, (start, _) in enumerate(text.spans) if start in starts
+        }
         self.compared: dict[tuple[Candidate, bool], int] = {}  # with how many of `items`, before and after its check
         self.tried: set[Order] = set()
         self.candidates: list[Candidate] = []
@@ -66,13 +68,13 @@ class Selection:
     def fill(self) -> Iterator[Candidate]:
         """Yield each candidate as it is chosen."""
         for first in range(0, len(self.places), PLACES_AT_ONCE):
-            for limit, (round, (drafts, standard)) in product(self.limits, enumerate(ROUNDS)):
+            for limit, (number, (drafts, standard)) in product(self.limits, enumerate(ROUNDS)):
                 places = [place for place in self.places[first : first + PLACES_AT_ONCE] if not place.filled]
                 orders = [order for place in places for order in self._next_orders(place, drafts)]
                 orders += [order for order in self.summaries if order not in self.tried]
                 self.tried.update(orders)
                 self.candidates += self.workshop.draft(orders) if orders else []
-                self.candidates += self.workshop.look_again() if places and round == SECOND_LOOK else []
+                self.candidates += self.workshop.look_again() if places and number == SECOND_LOOK else []
                 for type, count in Counter(place.type for place in places).items():
                     shortlist = self._best(type, standard, limit, count + 2, checked_only=False)
                     self.workshop.check([candidate for candidate in shortlist if not candidate.checked])
@@ -102,7 +104,11 @@ class Selection:
             place.filled = True
         self.chosen += candidates
         self.items += [candidate.item for candidate in candidates]
-        self.used |= {focus.sentence for focus in focuses}
+        for focus in focuses:
+            self.used.setdefault(focus.sentence, []).append(focus)
+
+    def _is_used(self, focus: Focus) -> bool:
+        return any(map(focus.overlaps, self.used.get(focus.sentence, ())))
 
     def _next_orders(self, place: Place, count: int) -> list[Order]:
         """Take untried focuses from the place's own zone, and then from the others."""
@@ -111,7 +117,7 @@ class Selection:
             if len(orders) == count:
                 break
             suits = place.type != "cloze" or focus.skill == "detail"
-            if suits and (focus, place.type) not in self.tried and focus.sentence not in self.used:
+            if suits and (focus, place.type) not in self.tried and not self._is_used(focus):
                 self.tried.add((focus, place.type))
                 orders.append((focus, place.type))
         return orders
@@ -119,7 +125,7 @@ class Selection:
     def _best(self, type: str, standard: float, limit: int, count: int, checked_only: bool) -> list[Candidate]:
         """Return up to `count` candidates that are good, spread out and varied, and clash with no other."""
         pool = [one for one in standing(self.candidates) if one.item.type == type and one not in self.chosen]
-        pool = [one for one in pool if one.focus.sentence is None or one.focus.sentence not in self.used]
+        pool = [one for one in pool if not self._is_used(one.focus)]
         for candidate in pool:
             others = self.items[self.compared.get((candidate, candidate.checked), 0) :]
             self.compared[candidate, candidate.checked] = len(self.items)
@@ -147,8 +153,7 @@ class Selection:
 
 
 def _clash(one: Candidate, other: Candidate) -> bool:
-    same_sentence = one.focus.sentence is not None and one.focus.sentence == other.focus.sentence
-    return same_sentence or bool(conflict(one.item, other.item))
+    return one.focus.overlaps(other.focus) or bool(conflict(one.item, other.item))
 
 
 def _worth(candidate: Candidate) -> float:

@@ -9,6 +9,7 @@ from race4qg_hf.models.skills import WHOLE_PASSAGE_SKILLS
 from race4qg_hf.models.words import STOP_WORDS, WORD, content_stems, fold, stem
 from race4qg_hf.quiz.schema import Item
 
+LONG_SENTENCE = 35  # words; each clause of a longer one may have an item
 QUESTION_WORD = re.compile(r"\b(?:wh(?:at|y|o|om|ose|en|ere|ich)|how)\b", re.IGNORECASE)
 EXAM_FRAME = re.compile(r"\b(?:following|underlined|paragraph|para|above|statement|picture)\b|\bNOT\b|\bEXCEPT\b")
 POINTS_AT_LAYOUT = re.compile(r"\bthe \w+ (?:above|below)\W*$")
@@ -28,8 +29,8 @@ STRAY_OBJECT = re.compile(
     r"(?:(?!\b(?:when|after|before|if|while|that|who|because|as|until)\b).)*"
     r"\b(?:him|them|her(?=\?| (?:to|a|the|for|in)\b))\b"
 )
-# "What did the prince go to?" and "What is it wise to learn?"
-ILL_PUT = re.compile(r"What (?:.* (?:to|at|in|between)\?|(?:is|was) it \w+ to )")
+# "What did the prince go to?", "Where did the prince go?" and "What is it wise to learn?"
+ILL_PUT = re.compile(r"What .* (?:to|at|in|between)\?|Where did (?:the )?\w+ go\?|What (?:is|was) it \w+ to ")
 EMPTY_WORDS = content_stems("thing something everything problem change way one man people world place idea lot kind")
 NAME = re.compile(r"(?!(?:The|A|An|In|On|At|To|By) )(?:[A-Z][\w.'’-]*(?: |$)){2,}")
 POINTS_BACK = re.compile(r"\b(?:this|these|those|such(?! as)|here)\b", re.IGNORECASE)
@@ -64,7 +65,9 @@ def _stem_fault(stem: str, completion: bool) -> str | None:
         return "the stem points at options or at a layout that the pupil can't see"
     if STRAY_PRONOUN.match(unquoted) or STRAY_OBJECT.match(unquoted) or FIRST_PERSON.search(unquoted):
         return "the stem has a pronoun with nothing to refer to"
-    return "the stem is garbled" if is_garbled(stem) or ILL_PUT.match(stem) or ACTS_ON_ITSELF.search(unquoted) else None
+    if ILL_PUT.match(stem):
+        return "the stem is awkward or vague"
+    return "the stem is garbled" if is_garbled(stem) or ACTS_ON_ITSELF.search(unquoted) else None
 
 
 def _key_fault(stem: str, key: str) -> str | None:
@@ -127,10 +130,11 @@ def conflict(new: Item, old: Item) -> str | None:
     sums_up = [item.skill in WHOLE_PASSAGE_SKILLS for item in (new, old)]
     if is_general(new) and is_general(old):
         return "another item asks about the whole passage"
-    if not any(sums_up) and new.evidence and old.evidence and new.evidence[0].text == old.evidence[0].text:
+    sentence = new.evidence[0].text if new.evidence and not any(sums_up) else None
+    if sentence and old.evidence and sentence == old.evidence[0].text and len(sentence.split()) <= LONG_SENTENCE:
         return "another item asks about the same sentence"
     same_stem = new.question == old.question or (not all(sums_up) and likeness(new.question, old.question) >= 0.6)
-    same_point = all(sums_up) and _share(new.answer, old.answer) > 0.5
+    same_point = all(sums_up) and _share(new.answer, old.answer) >= 0.5
     if same_stem or same_point or (_key(new) and likeness(_key(new), _key(old)) >= 0.5):
         return "another item asks much the same"
     for one, other in ((new, old), (old, new)):

@@ -20,7 +20,7 @@ from race4qg_hf.quiz.writers import Asker, Writer
 
 DOUBTFUL = (0.55, 0.75)  # after a better or a worse draft, the next is too like it to be worth reading
 HOPELESS_SUMMARY = 0.15
-LEAST_OVERALL = 0.2
+LEAST_OVERALL = 0.15
 USUAL_OPTIONS = 0.65  # the chance that a set of options is sound, when it is as good as most
 
 
