@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 from race4qg_hf import make_quiz
 from race4qg_hf.models.writer_prompts import WIDE
+from race4qg_hf.quiz.conflicts import conflict, is_general
 from race4qg_hf.quiz.feelings import GROUPS, PLEASANT, UNPLEASANT, other_feelings, reworded
 from race4qg_hf.quiz.options import well_formed
 from race4qg_hf.quiz.planning import clauses
 from race4qg_hf.quiz.schema import Item
 from race4qg_hf.quiz.text import split_texts
-from race4qg_hf.quiz.wording import conflict, is_general
 from race4qg_hf.quiz.writers import Draft
 
 FEELINGS = st.sampled_from(sorted(GROUPS))
@@ -106,10 +106,11 @@ def test_a_paragraphs_item_names_it_and_takes_its_evidence_from_it():
         assert all(part in text.split("\n\n")[number] for part in (item.answer, *(e.text for e in item.evidence)))
 
 
-def test_after_a_title_a_paragraph_is_named_by_its_first_words():
+@pytest.mark.parametrize("title", ["Moving Day", "Who Moved the Ladder?", "Dear parents:"])
+def test_after_a_title_a_paragraph_is_named_by_its_first_words(title):
     text = in_paragraphs(4, 4, 4)
     with writing_with(FakeWriter()):
-        items = make_quiz(f"Moving Day\n\n{text}", 3, "open", "main_idea").items
+        items = make_quiz(f"{title}\n\n{text}", 3, "open", "main_idea").items
     quoted = [found[1] for item in items if (found := re.search('begins "(.*)"', item.question))]
     assert len(quoted) >= 2
     assert all(any(part.startswith(words) for part in text.split("\n\n")) for words in quoted)

@@ -70,7 +70,7 @@ def test_ao_gat_makes_open_and_cloze_items(command):
 
 
 def test_unusual_characters_survive_into_an_item_and_control_tokens_do_not():
-    quiz = make_quiz(f"{FIZZO} The sign read </s>.", 1, show_rejected=True)
+    quiz = make_quiz(f"{FIZZO} The sign read </s>.", 1, "open")
     assert re.search("Zoë|®|½", shown(quiz))
     assert not re.search(r"Zoe|cafe|1/2", shown(quiz))
     assert not SCRAPS.search(shown(quiz))
@@ -246,3 +246,12 @@ def test_a_first_quiz_prints_no_warnings(tmp_path):
     finished = first_use(tmp_path, HF_HUB_DISABLE_PROGRESS_BARS="1")
     assert finished.returncode == 0
     assert re.fullmatch(r"(Preparing the (writer|checker).*\n){3}", finished.stderr)
+
+
+def test_loading_a_writer_leaves_torch_its_threads(fresh_writer):
+    """CTranslate2 shares torch's OpenMP only if torch was imported first, so this needs a process of its own."""
+    code = (
+        "import sys, torch; torch.set_num_threads(2); from race4qg_hf.quiz.t5_writer import T5Writer; "
+        "T5Writer(sys.argv[1]); print(torch.get_num_threads())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code, fresh_writer], text=True) == "2\n"

@@ -79,12 +79,13 @@ def wrong_options(text: Text, writer: Writer, candidates: Sequence[Candidate]) -
     ]
     written: dict[Candidate, list[Written]] = {candidate: [] for candidate in candidates}
     for (candidate, _), found in zip(problems, writer.distract([problem for _, problem in problems]), strict=True):
-        written[candidate] += [option for option in found if not invented_word(option.text, text.words)]
+        written[candidate] += found
     pools = []
     for candidate, found in written.items():
         key, likeliest = candidate.item.answer, [option.text for option in sorted(found, key=lambda one: -one.score)]
         likeliest = other_feelings(key, candidate.item.question) if is_feeling(key) else likeliest
-        pools.append([key, *well_formed(key, [*candidate.rivals, *likeliest], _sentence(text, candidate))])
+        fit = [option for option in (*candidate.rivals, *likeliest) if not invented_word(option, text.words)]
+        pools.append([key, *well_formed(key, fit, _sentence(text, candidate))])
     vectors = np.split(sentence_vectors(list(chain(*pools))), np.cumsum(list(map(len, pools)))[:-1])
     offers = []
     for pool, cosines in zip(pools, map(cosines_between, pools, vectors), strict=True):

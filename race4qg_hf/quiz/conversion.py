@@ -75,14 +75,18 @@ def worker_count() -> int:
 
 def start(runner: Any, folder: Path, try_out: Callable[[Any], object]) -> Any:
     """Make a CTranslate2 `runner`. A GPU whose libraries are missing shows that only when it is tried out."""
-    if ctranslate2.get_cuda_device_count():
-        try:
-            try_out(model := runner(str(folder), device="cuda"))
-            return model
-        except RuntimeError as error:
-            print(f"race4qg: Running on the CPU, as CTranslate2 can't use the GPU: {error}", file=sys.stderr)
-    # Small batches side by side use the cores better than one batch on them all.
-    return runner(str(folder), inter_threads=worker_count(), intra_threads=torch.get_num_threads() // worker_count())
+    threads, workers = torch.get_num_threads(), worker_count()
+    try:
+        if ctranslate2.get_cuda_device_count():
+            try:
+                try_out(model := runner(str(folder), device="cuda"))
+                return model
+            except RuntimeError as error:
+                print(f"race4qg: Running on the CPU, as CTranslate2 can't use the GPU: {error}", file=sys.stderr)
+        # Small batches side by side use the cores better than one batch on them all.
+        return runner(str(folder), inter_threads=workers, intra_threads=threads // workers)
+    finally:
+        torch.set_num_threads(threads)  # CTranslate2 may share torch's OpenMP, and then leaves it with a worker's count
 
 
 @contextmanager

@@ -35,11 +35,11 @@ def written_drafts(text: Text, writer: Writer, orders: Sequence[Order]) -> list[
         for order, brief, drafts in zip(orders, briefs, writer.draft(briefs), strict=True)
         for draft in drafts
     ]
-    points = {one.focus: one.item.answer for one in reversed(candidates) if one.focus.paragraph}
-    for candidate in candidates:
-        if candidate.focus.paragraph:
-            candidate.item.question = paragraph_stem(text, candidate.focus.paragraph)
-            candidate.rivals = [key for focus, key in points.items() if focus != candidate.focus]
+    summaries = [one for one in candidates if one.focus.paragraph and one.item.skill == "main_idea"]
+    points = {one.focus: one.item.answer for one in reversed(summaries)}
+    for candidate in summaries:
+        candidate.item.question = paragraph_stem(text, candidate.context)
+        candidate.rivals = [key for focus, key in points.items() if focus != candidate.focus]
     return candidates
 
 

@@ -8,11 +8,9 @@ from dataclasses import replace
 from race4qg_hf.errors import UserError
 from race4qg_hf.inputs.passage import check_passage, clean_passage
 from race4qg_hf.models.evidence_query import final_answer
+from race4qg_hf.quiz.conflicts import is_general
 from race4qg_hf.quiz.request import Names, Request, make_request
-from race4qg_hf.quiz.schema import Item, Quiz, Rejected
-from race4qg_hf.quiz.wording import is_general
-
-LONGEST_TITLE = 15  # words
+from race4qg_hf.quiz.schema import LONGEST_TITLE, Item, Quiz, Rejected
 
 
 def make_quiz(

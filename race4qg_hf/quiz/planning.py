@@ -4,14 +4,13 @@ import random
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 from race4qg_hf.models.skills import WHOLE_PASSAGE_SKILLS
 from race4qg_hf.models.words import content_stems
+from race4qg_hf.quiz.conflicts import LONG_SENTENCE
 from race4qg_hf.quiz.feelings import NAMED, SIGN
 from race4qg_hf.quiz.paragraphs import paragraphs_with_a_point
 from race4qg_hf.quiz.text import Text
-from race4qg_hf.quiz.wording import LONG_SENTENCE
 
 FEWEST_WORDS, MOST_WORDS = 6, 60
 FEWEST_PARAGRAPHS = 4  # to draft on: each one's key is a wrong option for the others
@@ -84,9 +83,9 @@ def clauses(sentence: str) -> list[str]:
 def _one_feeling_first(text: Text, focuses: list[Focus]) -> list[Focus]:
     """A feeling makes a deep item, above all one that is shown and not named, but a zone needs only one."""
     feelings = [focus for focus in focuses if focus.skill == "inference"]
-    cued = (focus for cue in (SIGN, NAMED) for focus in feelings if cue.search(text.sentences[focus.sentence or 0]))
-    others = (focus for focus in focuses if focus.skill != "inference")
-    return list(dict.fromkeys((*islice(cued, 1), *others, *feelings)))
+    cued = [focus for cue in (SIGN, NAMED) for focus in feelings if cue.search(text.sentences[focus.sentence or 0])]
+    others = [focus for focus in focuses if focus.skill != "inference"]
+    return list(dict.fromkeys((*cued[:1], *others, *cued))) or feelings
 
 
 def summary_focuses(text: Text, skills: Sequence[str], items: int) -> list[Focus]:

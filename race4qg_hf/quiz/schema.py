@@ -18,6 +18,7 @@ ITEM_TYPES = ("mcq", "open", "true_false", "cloze")
 SKILLS = ("detail", "cause", "inference", "vocabulary", "main_idea", "purpose")
 BLANK = "_____"
 MAX_OPTIONS = 26  # one for each letter
+LONGEST_TITLE = 15  # words
 MAX_MEGABYTES = 50
 
 

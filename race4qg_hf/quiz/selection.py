@@ -8,12 +8,12 @@ from itertools import cycle, product
 
 from race4qg_hf.models.skills import WHOLE_PASSAGE_SKILLS
 from race4qg_hf.quiz.candidates import Candidate, standing
+from race4qg_hf.quiz.conflicts import conflict
 from race4qg_hf.quiz.drafting import Order
 from race4qg_hf.quiz.planning import Focus, plan_zones, summary_focuses
 from race4qg_hf.quiz.request import Request
 from race4qg_hf.quiz.schema import Item
 from race4qg_hf.quiz.text import Text
-from race4qg_hf.quiz.wording import conflict
 from race4qg_hf.quiz.workshop import Workshop
 
 PLACES_AT_ONCE = 5

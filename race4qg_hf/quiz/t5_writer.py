@@ -16,6 +16,13 @@ from race4qg_hf.quiz.writers import Brief, Draft, Problem, Written
 
 BAR = prompts.SEPARATOR.strip()
 LONGEST_ANSWER = 100  # words
+# Written as a list, the three repeat each other; many searches for the first option differ far more.
+ONE_OPTION = {"end_token": [f"▁{BAR}", "</s>"], "max_decoding_length": 24}
+OPTION_SEARCHES = (  # for a problem with a context, or without
+    (True, {"beam_size": 10, "num_hypotheses": 10}),
+    (False, {"beam_size": 8, "num_hypotheses": 8}),
+    (False, {"beam_size": 1, "num_hypotheses": 4, "return_alternatives": True}),  # from four first words
+)
 
 
 class T5Writer:
@@ -47,25 +54,15 @@ class T5Writer:
         return drafts
 
     def distract(self, problems: Sequence[Problem]) -> list[list[Written]]:
-        # Written as a list, the three repeat each other; many beams for the first option differ far more.
-        one = {"end_token": [f"▁{BAR}", "</s>"], "max_decoding_length": 24}
-        written: dict[str, list[Written]] = {}
-        tasks = [_distract_task(problem) for problem in problems]
-        for engine, has_context, options in (
-            (self.engine, True, {"beam_size": 10, "num_hypotheses": 10}),
-            (self.drafter, False, {"beam_size": 8, "num_hypotheses": 8}),
-            (
-                self.drafter,
-                False,
-                {"beam_size": 1, "num_hypotheses": 4, "return_alternatives": True},
-            ),  # four first words
-        ):
-            chosen = [
-                task for task, problem in zip(tasks, problems, strict=True) if bool(problem.context) == has_context
-            ]
-            for task, found in zip(chosen, self._generate(engine, chosen, **one, **options), strict=True):
-                written.setdefault(task, []).extend(found)
-        return [written[task] for task in tasks]
+        """The drafting adapter has learnt to write options for a key with no context."""
+        written: list[list[Written]] = [[] for _ in problems]
+        for has_context, search in OPTION_SEARCHES:
+            numbers = [number for number, problem in enumerate(problems) if bool(problem.context) == has_context]
+            tasks = [_distract_task(problems[number]) for number in numbers]
+            found = self._generate(self.engine if has_context else self.drafter, tasks, **ONE_OPTION, **search)
+            for number, options in zip(numbers, found, strict=True):
+                written[number] += options
+        return written
 
     def guess(self, problems: Sequence[Problem]) -> list[list[float]]:
         tasks = [Spelling(prompts.choose(None, p.stem, p.options), self._knows).plain for p in problems]

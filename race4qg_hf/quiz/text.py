@@ -1,12 +1,14 @@
 """A passage cut into sentences, and the stretches of it that a model is shown."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from race4qg_hf.bundled import checkpoint_path
 from race4qg_hf.models.parsing import Parser, Span
+from race4qg_hf.models.segmentation import paragraph_spans
 from race4qg_hf.models.words import WORD, content_stems, fold, overlap_scores
 from race4qg_hf.models.writer_prompts import WIDE, window
 from race4qg_hf.quiz.spelling import without_control_tokens
@@ -32,6 +34,13 @@ class Text:
         written = WORD.findall(self.passage)
         counts = Counter(map(fold, written))
         return {fold(word) for word in written if not (word.islower() and word.isascii()) or counts[word] > 1}
+
+    @cached_property
+    def paragraphs(self) -> list[range]:
+        """Each one's sentences."""
+        ends = [end for _, end in self.spans]
+        starts = sorted({bisect_right(ends, start) for start, _ in paragraph_spans(self.passage)} | {len(ends)})
+        return [range(first, stop) for first, stop in pairwise(starts)]
 
     @cached_property
     def gist(self) -> str:

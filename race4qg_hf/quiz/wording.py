@@ -5,11 +5,9 @@ from collections.abc import Collection
 from itertools import pairwise
 
 from race4qg_hf.inputs.passage import english_dictionary
-from race4qg_hf.models.skills import WHOLE_PASSAGE_SKILLS
 from race4qg_hf.models.words import STOP_WORDS, WORD, content_stems, fold, stem
 from race4qg_hf.quiz.schema import Item
 
-LONG_SENTENCE = 35  # words; each clause of a longer one may have an item
 QUESTION_WORD = re.compile(r"\b(?:wh(?:at|y|o|om|ose|en|ere|ich)|how)\b", re.IGNORECASE)
 EXAM_FRAME = re.compile(r"\b(?:following|underlined|paragraph|para|above|statement|picture)\b|\bNOT\b|\bEXCEPT\b")
 POINTS_AT_LAYOUT = re.compile(r"\bthe \w+ (?:above|below)\W*$")
@@ -118,45 +116,3 @@ def likeness(first: str, second: str) -> float:
     """Return the share of content words that two texts have in common."""
     a, b = content_stems(first), content_stems(second)
     return len(a & b) / len(a | b) if a | b else float(fold(first) == fold(second))
-
-
-def is_general(item: Item) -> bool:
-    """Tell whether an item is on the whole passage."""
-    return item.skill in WHOLE_PASSAGE_SKILLS and not PARAGRAPH_STEM.fullmatch(item.question)
-
-
-def conflict(new: Item, old: Item) -> str | None:
-    """Return why two items can't be in one quiz, if they can't."""
-    sums_up = [item.skill in WHOLE_PASSAGE_SKILLS for item in (new, old)]
-    if is_general(new) and is_general(old):
-        return "another item asks about the whole passage"
-    sentence = new.evidence[0].text if new.evidence and not any(sums_up) else None
-    if sentence and old.evidence and sentence == old.evidence[0].text and len(sentence.split()) <= LONG_SENTENCE:
-        return "another item asks about the same sentence"
-    same_stem = new.question == old.question or (not all(sums_up) and likeness(new.question, old.question) >= 0.6)
-    same_point = all(sums_up) and _share(new.answer, old.answer) >= 0.5
-    if same_stem or same_point or (_key(new) and likeness(_key(new), _key(old)) >= 0.5):
-        return "another item asks much the same"
-    for one, other in ((new, old), (old, new)):
-        key_words = content_stems(_key(one)) - content_stems(one.question)
-        if one.skill in WHOLE_PASSAGE_SKILLS:  # every stem names the topic
-            continue
-        shown = len(key_words & content_stems(_shown(other)))
-        if shown and (shown >= 0.75 * len(key_words) or NAME.fullmatch(_key(one))):
-            return "it gives away, or is given away by, another item"
-    return None
-
-
-def _share(first: str, second: str) -> float:
-    """Return how much of the shorter text's content the other has."""
-    a, b = content_stems(first), content_stems(second)
-    return len(a & b) / max(1, min(len(a), len(b)))
-
-
-def _key(item: Item) -> str:
-    """A true/false item's key is the end of its statement, until the statement is finished."""
-    return "" if item.type == "true_false" and item.answer in ("True", "False") else item.answer
-
-
-def _shown(item: Item) -> str:
-    return f"{item.question} {_key(item)}" if item.type == "true_false" else item.question
