@@ -8,6 +8,7 @@ from race4qg_hf import AoGatForQuestionGeneration, AoGatProcessor, UserError
 from race4qg_hf.cli import main
 from race4qg_hf.data.vectors import word_vectors
 from race4qg_hf.training.recipes import RECIPES, load_recipe
+from race4qg_hf.training.settings import first_difference, identify
 from race4qg_hf.training.trainer import halving_factor
 from race4qg_hf.training.writer_tasks import TASKS
 
@@ -91,3 +92,9 @@ def test_a_recipe_lowers_its_loss_and_saves_a_model_that_loads(name, tmp_path):
     assert model.generation_config.num_beams == 10
     assert model.dtype.itemsize == 4
     assert model(**AoGatProcessor.from_pretrained(tmp_path / "run").collate(ROWS)).loss.isfinite()
+
+
+def test_a_run_from_before_a_switch_existed_resumes_while_the_switch_is_off():
+    earlier = identify({"one_in": 1})
+    assert first_difference(earlier, identify({"one_in": 1, "summary_items": False})) is None
+    assert "summary_items" in first_difference(earlier, identify({"one_in": 1, "summary_items": True}))

@@ -64,6 +64,8 @@ def first_difference(earlier: Mapping[str, Any], now: Mapping[str, Any]) -> str 
     unset = {"value": None, "content": None}
     for name in {**earlier, **now}:
         old, new = earlier.get(name, unset), now.get(name, unset)
+        if name not in earlier and new["value"] is False:  # a switch that the earlier release did not have
+            continue
         if old["content"] and new["content"]:
             if old["content"] != new["content"]:
                 return f"other content in {name}={old['value']}"
