@@ -64,7 +64,8 @@ def plan_zones(text: Text, count: int, skills: Sequence[str], chance: random.Ran
         for skill in skills:
             if skill not in WHOLE_PASSAGE_SKILLS:
                 cued = skill == "detail" or CUES[skill].search(sentence)
-                for clause in (skill == "detail" and clauses(sentence)) or [None]:
+                parts: Sequence[str | None] = clauses(sentence) if skill == "detail" else ()
+                for clause in parts or [None]:
                     zone.append((_promise(clause or sentence) + luck - (not cued), Focus(index, skill, clause=clause)))
     return [_one_feeling_first(text, [focus for _, focus in sorted(zone, key=lambda pair: -pair[0])]) for zone in zones]
 
