@@ -161,7 +161,7 @@ def test_items_arrive_one_by_one_and_neither_stop_nor_a_new_quiz_loses_them(page
     page.get_by_label("Cause").uncheck()
     press(page, "Make the quiz")
     expect(cards(page, 1).get_by_label("Question")).not_to_be_editable()
-    assert requests == [("A pasted text.", 5, ("mcq", "true_false"), ("detail", "main_idea"))]
+    assert requests == [("A pasted text.", 5, ("mcq", "true_false"), ("detail", "inference", "main_idea"))]
     proceed.release()
     expect(page.locator("#progress")).to_contain_text("2 of 6")
     press(page, "Stop")
