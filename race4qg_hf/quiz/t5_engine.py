@@ -74,6 +74,11 @@ def adapter_file(writer: str, name: str) -> Path:
     return path
 
 
+def correct_tying(model: Any) -> None:
+    """FLAN-T5's configuration says that its embeddings are tied, and merging warns when they are not."""
+    model.config.tie_word_embeddings = model.get_input_embeddings().weight is model.get_output_embeddings().weight
+
+
 def _convert(adapter: str, subfolders: Sequence[str], folder: Path) -> None:
     from peft import PeftConfig, PeftModel
     from safetensors import SafetensorError
@@ -87,7 +92,7 @@ def _convert(adapter: str, subfolders: Sequence[str], folder: Path) -> None:
     model, tokenizer = pretrained(
         backbone, AutoModelForSeq2SeqLM, "writer for drafts" if DRAFTING in subfolders else "writer"
     )
-    model.config.tie_word_embeddings = model.get_input_embeddings().weight is model.get_output_embeddings().weight
+    correct_tying(model)
     try:
         for subfolder in subfolders:
             model = PeftModel.from_pretrained(model, adapter, subfolder=subfolder or None, torch_device="cpu")

@@ -6,7 +6,7 @@ from typing import Any
 
 from peft import LoraConfig, PeftModel, get_peft_model
 
-from race4qg_hf.quiz.t5_engine import ADAPTER_FILES, DRAFTING, adapter_file, has_drafting_adapter
+from race4qg_hf.quiz.t5_engine import ADAPTER_FILES, DRAFTING, adapter_file, correct_tying, has_drafting_adapter
 
 SCALE = 32  # LoRA's alpha
 FROZEN = r"encoder\.block\.[0-5]\..*"  # no gradient has to go back through these layers
@@ -15,8 +15,7 @@ FROZEN = r"encoder\.block\.[0-5]\..*"  # no gradient has to go back through thes
 def with_drafting_adapter(writer: PeftModel, start: str, rank: int) -> Any:
     """Freeze the writer from `start` into its backbone. Give that its drafting adapter of this rank, or a new one."""
     modules = writer.active_peft_config.target_modules
-    # FLAN-T5's configuration says that its embeddings are tied, and merging warns when they are not.
-    writer.config.tie_word_embeddings = writer.get_input_embeddings().weight is writer.get_output_embeddings().weight
+    correct_tying(writer)
     merged = writer.merge_and_unload()
     if has_drafting_adapter(start) and LoraConfig.from_pretrained(start, DRAFTING).r == rank:
         return PeftModel.from_pretrained(merged, start, subfolder=DRAFTING, is_trainable=True)
